@@ -1,0 +1,38 @@
+# Shortcuts around CMake. `make GPU_ARCH=90` builds for one GPU architecture only, which is quicker.
+BUILD ?= build
+GPU_ARCH ?=
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+.PHONY: all configure run test lint format docs package clean
+
+all: configure
+	cmake --build $(BUILD) -j $(JOBS) --target programs
+
+configure:
+	@third_party/install.sh $(BUILD)
+	@cmake -S . -B $(BUILD) -G Ninja -DSB_GPU_ARCH=$(GPU_ARCH) $(CMAKE_FLAGS) --log-level=WARNING
+
+run: all
+	$(BUILD)/bin/sb run
+
+test: configure
+	@third_party/install.sh $(BUILD) test
+	cmake --build $(BUILD) -j $(JOBS)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+lint: configure
+	@third_party/install.sh $(BUILD) lint
+	scripts/lint.sh $(BUILD)
+
+format:
+	git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 -i
+
+docs: all
+	$(BUILD)/bin/sb benchmark reference > docs/benchmarks.md
+
+package: all
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+clean:
+	rm -rf $(BUILD)

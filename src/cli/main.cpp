@@ -1,0 +1,12 @@
+#include "cli/commands.hpp"
+
+int main(int count, char** arguments) {
+  using namespace sb::cli;
+  return run_command_line(count, arguments, [](Command root) {
+    add_run(root);
+    add_diagnose(root);
+    add_exec(root);
+    add_benchmark(root);
+    add_version(root);
+  });
+}

@@ -1,0 +1,2 @@
+sb_library(sb_yaml SOURCES yaml.cpp yaml_edit.cpp yaml_text.cpp PUBLIC sb_core PRIVATE sb_os PkgConfig::yaml)
+sb_library(sb_config SOURCES config.cpp entry.cpp hosts.cpp modes.cpp PUBLIC sb_yaml PRIVATE sb_catalogue sb_os)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "config/yaml.hpp"
+#include "core/plan.hpp"
+
+// One entry under `superbench.benchmarks`. Everything here throws InputError.
+namespace sb {
+
+/// Also checks the entry's keys, since a misspelt `enable` would switch it off unnoticed.
+bool is_enabled(const yaml::Node& entry);
+
+/// A step for each framework, model and mode. `env` is that of the whole config.
+std::vector<Step> read_entry(const yaml::Node& entry, const Assignments& env);
+
+Assignments read_env(const yaml::Node* env);
+
+/// Sets what one item of `modes` says: ranks, grouping, prefix and environment.
+void apply_mode(const yaml::Node& mode, Step& step);
+
+}  // namespace sb

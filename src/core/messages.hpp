@@ -1,0 +1,105 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/launch.hpp"
+#include "core/task.hpp"
+
+// Everything that sb, agents and workers say to one another. The journal keeps some of the same messages.
+namespace sb {
+
+// From sb to a host.
+
+/// Asks for a Hello.
+struct Probe {};
+
+/// A host's share of one step. The next one comes when each task has its Result.
+struct Assignment {
+  std::vector<Task> tasks;
+};
+
+/// Every rank of the task's group has arrived; these are the non-empty payloads, by group rank.
+struct Gathered {
+  TaskId task;
+  std::map<int, std::string> payloads;
+};
+
+/// Ends what is left of the current assignment.
+struct Cancel {
+  Outcome outcome = Outcome::Interrupted;
+  int return_code = return_code::interrupted;
+  std::string reason;
+};
+
+struct Shutdown {};
+
+// From a host to sb. A task ends with its Result.
+
+struct Hello {
+  std::string version;
+  Hardware hardware;
+};
+
+struct Started {
+  TaskId task;
+};
+
+/// Lines that a task printed.
+struct Output {
+  TaskId task;
+  std::string text;
+};
+
+/// A rank waits for the rest of its group.
+struct Arrived {
+  TaskId task;
+  std::string payload;
+};
+
+/// The host will say no more.
+struct Lost {
+  std::string reason;
+  /// False when the fault lies elsewhere, as when mpirun itself has ended.
+  bool host_to_blame = true;
+};
+
+/// A sign of life: from an agent, or from a worker that is ready or has made progress.
+struct Heartbeat {};
+
+// Between a host and its workers, which send each Gpu, Reading and Problem as soon as they have it.
+
+/// Where a worker finds its supervisor, apart from whatever libraries print.
+inline constexpr int supervisor_descriptor = 3;
+
+struct Job {
+  Task task;
+  Binding binding;
+  Variables variables;
+};
+
+struct Done {
+  Outcome outcome = Outcome::Passed;
+  int return_code = return_code::success;
+};
+
+using Message = std::variant<Probe, Assignment, Gathered, Cancel, Shutdown, Hello, Started, Output, Arrived,
+                             Lost, Heartbeat, Result, Job, Gpu, Reading, Problem, Done>;
+
+/// A message to or from the host at this position in the plan.
+struct Envelope {
+  int host = 0;
+  Message message;
+};
+
+/// Builds a visitor for std::visit from lambdas.
+template <class... Handlers>
+struct Overloaded : Handlers... {
+  using Handlers::operator()...;
+};
+template <class... Handlers>
+Overloaded(Handlers...) -> Overloaded<Handlers...>;
+
+}  // namespace sb

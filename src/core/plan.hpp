@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/arguments.hpp"
+
+namespace sb {
+
+/// Settings in the order written; their values may hold `{proc_rank}`, `$NAME` and `$(( ))`.
+using Assignments = std::vector<std::pair<std::string, std::string>>;
+
+enum class PatternType { AllNodes, PairWise, KBatch };
+
+/// How the hosts of a step are formed into groups.
+struct Pattern {
+  PatternType type = PatternType::AllNodes;
+  int batch = 0;
+  /// Metrics carry the numbers of their round and group. False where `node_num` alone cut the hosts up.
+  bool numbered = true;
+};
+
+/// Which ranks of a step work together.
+enum class Grouping { None, WithinHost, AcrossHosts };
+
+/// One benchmark in one mode. It names no hardware, so the same plan holds for every host.
+struct Step {
+  /// The config's key, which names the folder: `nccl-bw:nvlink`, `gpt_models`.
+  std::string entry;
+  /// What metrics start with: the entry, or `gpt_models/pytorch-gpt2-large` in a model group.
+  std::string name;
+  /// The descriptor's name.
+  std::string benchmark;
+  GivenArguments arguments;
+  /// Why sb cannot run it; empty if it can.
+  std::string unavailable;
+  /// Set in built-in suites: what the hardware lacks is left out, and is no gap in the verdict.
+  bool optional = false;
+
+  Grouping grouping = Grouping::None;
+  std::optional<Pattern> pattern;
+  /// Unset: the benchmark's scope and the host's hardware decide.
+  std::optional<int> ranks_per_host;
+  /// An entry's later modes go on numbering where the earlier ones stopped.
+  int first_rank = 0;
+  bool parallel = true;
+  std::string prefix;
+  Assignments env;
+  std::optional<double> timeout_seconds;
+};
+
+struct Monitor {
+  bool enable = false;
+  int sample_duration = 10;
+  int sample_interval = 1;
+};
+
+struct Plan {
+  /// Hosts and steps are referred to by their position here.
+  std::vector<std::string> hosts;
+  std::vector<Step> steps;
+  Monitor monitor;
+};
+
+}  // namespace sb

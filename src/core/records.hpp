@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/messages.hpp"
+
+// What a run folder says about its run beside the figures; see docs/formats.md.
+namespace sb {
+
+enum class RunState { Running, Finished, Interrupted };
+
+/// run.json.
+struct RunRecord {
+  int format_version = 0;
+  std::string sb_version;
+  RunState state = RunState::Running;
+  /// Unix time.
+  double started = 0;
+  double ended = 0;
+  Plan plan;
+};
+
+/// A line of nodes.jsonl.
+struct NodeRecord {
+  std::string node;
+  /// Unset for a host that was never reached.
+  std::optional<Hardware> hardware;
+  /// What befell the host as a whole.
+  std::vector<Problem> problems;
+  /// Every task planned for the host. Readings are left to the summary.
+  std::vector<Result> results;
+};
+
+/// Takes in a message of the journal. Readings keep their values and lose their evidence.
+void add_to_record(NodeRecord& node, const Message& message);
+
+}  // namespace sb

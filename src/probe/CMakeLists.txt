@@ -1,0 +1,7 @@
+sb_library(sb_probe SOURCES pci_bus.cpp probe.cpp PUBLIC sb_os sb_topology)
+if(SB_WITH_CUDA)
+  target_sources(sb_probe PRIVATE gpu_driver.cpp nvml.cpp)
+  target_link_libraries(sb_probe PUBLIC nvml::headers PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(sb_probe PRIVATE no_gpu_driver.cpp)
+endif()

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/plan.hpp"
+
+namespace sb {
+
+/// What `sb run --dry-run` prints.
+std::string plan_text(const Plan& plan);
+
+}  // namespace sb

@@ -1,0 +1,72 @@
+#include "run/node_folder.hpp"
+
+#include <fmt/chrono.h>
+
+#include <ctime>
+#include <utility>
+
+#include "core/text.hpp"
+#include "os/files.hpp"
+#include "run/progress.hpp"
+#include "run/results_json.hpp"
+
+namespace sb {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string timestamp() {
+  return fmt::format("[{:%Y-%m-%d %H:%M:%S}]", fmt::localtime(std::time(nullptr)));
+}
+
+/// `sb exec` may be pointed at the same folder again and again.
+void set_aside(const fs::path& folder) {
+  for (int number = 1; fs::exists(folder / "results.json"); ++number) {
+    if (const fs::path backup = fmt::format("{}.bak{}", folder.string(), number); !fs::exists(backup)) {
+      fs::rename(folder, backup);
+    }
+  }
+}
+
+}  // namespace
+
+NodeFolder::NodeFolder(const Plan& plan, fs::path path) : plan_(plan), path_(std::move(path)) {}
+
+void NodeFolder::record(const Envelope& envelope) {
+  if (const auto* output = std::get_if<Output>(&envelope.message)) {
+    const std::string label = fmt::format("{} {} rank {}: ", timestamp(),
+                                          plan_.steps.at(output->task.step).name, output->task.rank);
+    const std::string_view lines = std::string_view(output->text).substr(0, output->text.size() - 1);
+    os::append_to_file(path_ / "sb-bench.log", label + join(split(lines, '\n'), '\n' + label) + '\n');
+    return;
+  }
+  os::append_to_file(path_ / "sb-exec.log",
+                     fmt::format("{} {}\n", timestamp(), describe_event(plan_, envelope)));
+  if (const auto* started = std::get_if<Started>(&envelope.message)) {
+    enter(started->task);
+  } else if (const auto* result = std::get_if<Result>(&envelope.message);
+             result != nullptr && result->outcome != Outcome::LeftOut) {
+    enter(result->task);
+    unwritten_by_rank_[result->task.rank].push_back(*result);
+  }
+}
+
+void NodeFolder::enter(const TaskId& task) {
+  if (const std::string& entry = plan_.steps.at(task.step).entry; entry != entry_) {
+    flush();
+    entry_ = entry;
+  }
+}
+
+void NodeFolder::flush() {
+  for (const auto& [rank, results] : std::exchange(unwritten_by_rank_, {})) {
+    const fs::path folder = path_ / "benchmarks" / entry_ / fmt::format("rank{}", rank);
+    set_aside(folder);
+    os::replace_file(folder / "results.json", results_json(plan_, results));
+    if (const std::string samples = raw_data_log(plan_, results); !samples.empty()) {
+      os::replace_file(folder / "rawdata.log", samples);
+    }
+  }
+}
+
+}  // namespace sb

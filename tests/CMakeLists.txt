@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests are quick to run and slow to compile.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+# sb_test_program(name SOURCES ... LIBRARIES ...) builds build/tests/<name>.
+function(sb_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE sb_test_support ${arg_LIBRARIES} GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+# The same, with each of its tests given to CTest.
+function(sb_test name)
+  sb_test_program(${ARGV})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+foreach(folder support core config probe run benchmarks cli cluster)
+  add_subdirectory(${folder})
+endforeach()

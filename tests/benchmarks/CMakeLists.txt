@@ -1,0 +1,1 @@
+sb_test(benchmark_tests SOURCES cpu_stream_test.cpp LIBRARIES sb_host_benchmarks)

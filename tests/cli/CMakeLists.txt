@@ -1,0 +1,1 @@
+sb_test(cli_tests SOURCES commands_test.cpp output_folder_test.cpp supervision_test.cpp LIBRARIES nlohmann_json::nlohmann_json)

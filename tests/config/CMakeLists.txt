@@ -1,0 +1,1 @@
+sb_test(config_tests SOURCES config_test.cpp yaml_test.cpp LIBRARIES sb_config)

@@ -1,0 +1,92 @@
+#include "config/config.hpp"
+#include "tests/support/assertions.hpp"
+
+namespace sb::test {
+namespace {
+
+/// The entries start on line 3.
+Config config_of(const std::string& entries, const std::vector<std::string>& overrides = {}) {
+  return read_config(yaml::parse("superbench:\n  benchmarks:\n    " + entries, "c.yaml"), overrides);
+}
+
+std::string error_in(const std::string& entries, const std::vector<std::string>& overrides = {}) {
+  return input_error_of([&] { config_of(entries, overrides); });
+}
+
+std::vector<std::string> names_of(const Config& config) {
+  std::vector<std::string> names;
+  std::ranges::transform(config.plan.steps, std::back_inserter(names), &Step::name);
+  return names;
+}
+
+TEST(Config, AnEnableListOverridesEntriesAndKeepsTheFilesOrder) {
+  const std::string entries = "{cpu-stream:a: {enable: yes}, cpu-stream:b: {enable: no}, cpu-stream:c: }";
+  EXPECT_THAT(names_of(config_of(entries)), ElementsAre("cpu-stream:a"));
+  EXPECT_THAT(names_of(config_of(entries, {"superbench.enable=['cpu-stream:c', 'cpu-stream:b']"})),
+              ElementsAre("cpu-stream:b", "cpu-stream:c"));
+  EXPECT_THAT(error_in(entries, {"superbench.enable=cpu-stream:aa"}),
+              HasSubstr("the nearest is 'cpu-stream:a'"));
+}
+
+TEST(Config, ModesBecomeSteps) {
+  const std::vector<Step> steps = config_of(R"(cpu-stream: {enable: true, timeout: 5, modes: [
+      {name: local, proc_num: 4, parallel: no, env: {A: 1, B: null}},
+      {name: torch.distributed, node_num: 1},
+      {name: mpi, proc_num: 2, mca: {pml: ob1}},
+      {name: mpi, proc_num: 1, node_num: 4}]})",
+                                            {"superbench.env.G=x"})
+                                      .plan.steps;
+  ASSERT_EQ(steps.size(), 4);
+  EXPECT_FALSE(steps[0].parallel);
+  EXPECT_EQ(steps[0].timeout_seconds, 5);
+  EXPECT_EQ(steps[0].env, (Assignments{{"G", "x"}, {"A", "1"}}));
+  EXPECT_EQ(steps[1].grouping, Grouping::WithinHost);
+  EXPECT_EQ(steps[1].ranks_per_host, 8);
+  EXPECT_EQ(steps[2].grouping, Grouping::AcrossHosts);
+  EXPECT_EQ(steps[2].first_rank, 12);
+  EXPECT_EQ(steps[3].pattern.value().batch, 4);
+}
+
+TEST(Config, ParametersAreSplitAsAShellWould) {
+  const Step step =
+      config_of("cpu-stream: {enable: true, parameters: {cores: [0, '2 4'], cpu_arch: Zen3, numa: null}}")
+          .plan.steps.at(0);
+  EXPECT_EQ(step.arguments, (GivenArguments{{"cores", {"0", "2", "4"}}, {"cpu_arch", {"zen3"}}}));
+}
+
+TEST(Config, AModelGroupHasAStepForEachModel) {
+  const Config config =
+      config_of("moe_models: {enable: true, frameworks: [pytorch], models: [mixtral-8x7b, mixtral-8x22b]}");
+  EXPECT_THAT(names_of(config),
+              ElementsAre("moe_models/pytorch-mixtral-8x7b", "moe_models/pytorch-mixtral-8x22b"));
+  EXPECT_NE(config.plan.steps[0].unavailable, "");
+}
+
+TEST(Config, MistakesGiveTheLineAndTheNearestName) {
+  const std::string on = "cpu-stream:\n      enable: true\n      ";
+  EXPECT_EQ(error_in("cpu-straem: {enable: true}"),
+            "c.yaml:3: unknown benchmark 'cpu-straem'; the nearest is 'cpu-stream'");
+  EXPECT_EQ(error_in("cpu-stream: {enabel: true}"),
+            "c.yaml:3: unknown key 'enabel'; the nearest is 'enable'");
+  EXPECT_EQ(error_in(on + "parameters: {core: 1}"),
+            "c.yaml:5: unknown cpu-stream parameter 'core'; the nearest is 'cores'");
+  EXPECT_EQ(error_in(on + "parameters: {run_count: 0}"), "c.yaml:5: run_count: 0 is below the minimum of 1");
+  EXPECT_EQ(error_in(on + "timeout: soon"), "c.yaml:5: timeout: 'soon' is not a number");
+  EXPECT_THAT(error_in(on + "modes: [{name: locl}]"),
+              HasSubstr("c.yaml:5: name: unknown mode 'locl'; the nearest is 'local'"));
+  EXPECT_THAT(error_in(on + "modes: [{name: local, prefix: 'X={proc_rnk}'}]"),
+              HasSubstr("the nearest is 'proc_rank'"));
+  EXPECT_THAT(error_in("command: {enable: true}"), HasSubstr("'run' is required"));
+  EXPECT_THAT(error_in("command:../x: {enable: true}"), HasSubstr("names a folder"));
+  EXPECT_THAT(error_in("cpu-stream: {}"), HasSubstr("none is switched on"));
+  EXPECT_THAT(error_in(on, {"superbench.benchmarks.cpu-stream.timeot=1"}),
+              HasSubstr("-C superbench.benchmarks.cpu-stream.timeot: unknown key"));
+}
+
+TEST(Config, AMistakeInAnEntryThatIsOffOnlyWarns) {
+  EXPECT_THAT(config_of("{cpu-stream: {enable: true}, old-thing: {enable: false}}").warnings,
+              ElementsAre(HasSubstr("unknown benchmark 'old-thing'")));
+}
+
+}  // namespace
+}  // namespace sb::test

@@ -1,0 +1,50 @@
+#include "tests/support/recording_uplink.hpp"
+
+#include <stdexcept>
+
+#include "benchmarks/catalogue.hpp"
+
+namespace sb::test {
+
+Outcome RecordingUplink::run(std::span<const Runner> runners, const std::string& benchmark,
+                             const std::map<std::string, std::string>& arguments) {
+  const Descriptor& descriptor = benchmark_named(benchmark);
+  Job job{.task = {.step = {.benchmark = descriptor.name}, .position = position}};
+  for (const auto& [name, written] : arguments) {
+    const Parameter* parameter = find_parameter(descriptor, name);
+    if (parameter == nullptr) {
+      throw std::invalid_argument("no parameter " + name);
+    }
+    job.task.step.arguments[name] = checked_items(*parameter, {&written, 1});
+  }
+  check_arguments(descriptor, job.task.step.arguments);
+  done = run_job(job, runners, *this, os::Topology());
+  return done.outcome;
+}
+
+std::string RecordingUplink::problem_text() const {
+  std::string text;
+  for (const Problem& problem : problems) {
+    text += problem.part + ": " + problem.text + '\n';
+  }
+  return text;
+}
+
+void RecordingUplink::send(const Message& message) {
+  std::visit(Overloaded{[&](const Reading& reading) { readings[reading.metric] = reading; },
+                        [&](const Problem& problem) { problems.push_back(problem); },
+                        [&](const Gpu& used) { gpu = used; }, [](const auto& /*other*/) {}},
+             message);
+}
+
+Message RecordingUplink::receive() {
+  throw std::logic_error("this rank is alone");
+}
+
+void RecordingUplink::before_check(std::span<std::byte> output) {
+  if (plant_fault) {
+    plant_fault(output);
+  }
+}
+
+}  // namespace sb::test
