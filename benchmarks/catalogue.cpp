@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "benchmarks/command/command.hpp"
-#include "benchmarks/cpu/cpu_stream.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -16,17 +14,6 @@ std::string_view without_framework(std::string_view name) {
 }
 
 }  // namespace
-
-std::span<const Descriptor> catalogue() {
-  static const std::vector<Descriptor> benchmarks = {
-      // GPU
-
-      // Host
-      describe_cpu_stream(),
-      describe_command(),
-  };
-  return benchmarks;
-}
 
 const Descriptor* find_benchmark(std::string_view name) {
   const auto found = std::ranges::find_if(catalogue(), [&](const Descriptor& benchmark) {

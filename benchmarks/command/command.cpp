@@ -1,5 +1,4 @@
-#include "benchmarks/command/command.hpp"
-
+#include "core/descriptor.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 

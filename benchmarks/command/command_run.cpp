@@ -3,7 +3,6 @@
 
 #include <cstdio>
 
-#include "benchmarks/command/command.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "os/channel.hpp"

@@ -1,5 +1,7 @@
-target_sources(sb_catalogue PRIVATE cpu_stream.cpp)
-target_sources(sb_host_benchmarks PRIVATE cpu_stream_run.cpp stream_kernels.cpp)
+sb_benchmarks(host
+  NAMES cpu_stream
+  DESCRIPTORS cpu_stream.cpp
+  RUN cpu_stream_run.cpp stream_kernels.cpp)
 
 # One header for each kind of processor says how to store past the caches.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

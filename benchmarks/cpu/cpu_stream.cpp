@@ -1,4 +1,4 @@
-#include "benchmarks/cpu/cpu_stream.hpp"
+#include "core/descriptor.hpp"
 
 namespace sb {
 

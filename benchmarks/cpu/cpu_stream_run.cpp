@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "benchmarks/cpu/cpu_stream.hpp"
 #include "benchmarks/cpu/stream_kernels.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"

@@ -1,11 +1,16 @@
 sb_program(sb FOLDER bin
   SOURCES
+    bench.cpp
     benchmark.cpp
+    check.cpp
     command_line.cpp
     config_options.cpp
+    deploy.cpp
     diagnose.cpp
     exec.cpp
     main.cpp
+    node.cpp
     run.cpp
+    verdict_options.cpp
     version.cpp
   LIBRARIES sb_catalogue sb_config sb_report sb_run CLI11::CLI11)

@@ -8,6 +8,10 @@ namespace sb::cli {
 void add_run(Command root);
 void add_diagnose(Command root);
 void add_exec(Command root);
+void add_deploy(Command root);
+void add_check(Command root);
+void add_node(Command root);
+void add_bench(Command root);
 void add_benchmark(Command root);
 void add_version(Command root);
 

@@ -1,14 +1,12 @@
-#include <fmt/core.h>
-
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/config_options.hpp"
+#include "cli/verdict_options.hpp"
 #include "config/hosts.hpp"
 #include "os/environment.hpp"
 #include "os/signals.hpp"
 #include "report/plan_text.hpp"
-#include "report/terminal.hpp"
 #include "run/execute.hpp"
 #include "run/run_folder.hpp"
 
@@ -17,6 +15,7 @@ namespace {
 
 struct RunOptions {
   ConfigOptions config;
+  VerdictOptions verdict;
   std::optional<std::string> host_list;
   bool dry_run = false;
   bool no_docker = false;
@@ -26,6 +25,7 @@ int run(const RunOptions& options) {
   const Config config = options.config.load();
   const std::vector<std::string> remote_hosts =
       options.host_list ? parse_host_list(*options.host_list) : std::vector<std::string>{};
+  options.verdict.check();
   Plan plan = config.plan;
   plan.hosts = remote_hosts.empty() ? std::vector{os::hostname()} : remote_hosts;
   if (options.dry_run) {
@@ -41,9 +41,7 @@ int run(const RunOptions& options) {
   const int signal = os::stop_signal();
   folder.finish(signal == 0 ? RunState::Finished : RunState::Interrupted);
 
-  const Diagnosis diagnosis = diagnose(read_run_records(path));
-  print(fmt::format("Results: {}\n{}", path.string(), terminal_text(diagnosis)));
-  return static_cast<int>(diagnosis.verdict());
+  return options.verdict.judge_run(path);
 }
 
 }  // namespace
@@ -53,6 +51,7 @@ void add_run(Command root) {
   Command command =
       root.subcommand("run", "Run benchmarks on this machine or a cluster, and give the verdict");
   options->config.add_to(command);
+  options->verdict.add_to(command);
   command.option("-l,--host-list", options->host_list, "Hosts, with commas between; by default this machine")
       .value_name("HOSTS");
   command.flag("--dry-run", options->dry_run, "Check the config and print the plan");

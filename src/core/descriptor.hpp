@@ -10,7 +10,6 @@
 namespace sb {
 
 class Arguments;
-class Context;
 
 /// What one rank of a benchmark covers when the config gives no modes.
 enum class Scope {

@@ -11,7 +11,7 @@
 #include "run/node_folder.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming): the library's name.
 }
 
 namespace sb {

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "worker/context.hpp"
 
 namespace sb {
 
 struct Runner {
-  std::string_view benchmark;
+  Descriptor (*describe)();
   void (*run)(Context& context);
 };
 

@@ -29,7 +29,7 @@ class SocketUplink final : public Uplink {
       os::wait_for(channel_, Seconds(60));
       std::ranges::move(channel_.receive(), std::back_inserter(lines_));
     }
-    Message message = decode<Message>(lines_.front());
+    auto message = decode<Message>(lines_.front());
     lines_.pop_front();
     return message;
   }
