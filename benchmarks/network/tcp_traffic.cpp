@@ -1,0 +1,71 @@
+#include "benchmarks/network/parameters.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace sb {
+namespace {
+
+std::vector<Parameter> tcp_parameters(std::string message_size, const std::vector<Parameter>& own) {
+  std::vector<Parameter> parameters = {
+      {.name = "interface",
+       .type = ValueType::Line,
+       .help = "As in eth$LOCAL_RANK; unset means the one with the address of the host's inventory name.",
+       .check = network::check_expression},
+      {.name = "msg_size",
+       .type = ValueType::Bytes,
+       .fallback = std::move(message_size),
+       .help = "Of one write.",
+       .is_list = true,
+       .minimum = 1,
+       .check = network::check_message_size},
+      network::iterations_parameter(),
+      network::timeout_parameter(),
+  };
+  parameters.insert(parameters.end(), own.begin(), own.end());
+  return network::with_pattern_parameters(std::move(parameters), "ring");
+}
+
+void check_streams(std::string_view text) {
+  if (parse_integer(text) > 128) {
+    throw InputError("there are at most 128 streams");
+  }
+}
+
+}  // namespace
+
+Descriptor describe_tcp_bw() {
+  return {
+      .name = "tcp-bw",
+      .summary = "TCP bandwidth between hosts, in both directions, with every byte checked.",
+      .scope = Scope::Group,
+      .parameters =
+          tcp_parameters("128K", {{.name = "streams",
+                                   .type = ValueType::Integer,
+                                   .fallback = "4",
+                                   .help = "Connections of each transfer, with a thread at each end.",
+                                   .minimum = 1,
+                                   .check = check_streams},
+                                  {.name = "bidirectional",
+                                   .type = ValueType::Flag,
+                                   .help = "Send both ways at once, and not in turn."}}),
+      .metrics = {{"slowest_{size}_bw", "GB/s", Better::Higher, "TCP bandwidth",
+                   "The slowest transfer of the group.", Reporting::Once},
+                  {"link_{size}_bw_{round}:{sender}_{receiver}", "GB/s", Better::Higher, "TCP bandwidth",
+                   "One transfer; the local rank follows.", Reporting::Once}},
+  };
+}
+
+Descriptor describe_tcp_lat() {
+  return {
+      .name = "tcp-lat",
+      .summary = "TCP latency between hosts: half the time of a message and its echo.",
+      .scope = Scope::Group,
+      .parameters = tcp_parameters("8", {}),
+      .metrics = {{"slowest_{size}_lat", "us", Better::Lower, "TCP latency", "The slowest pair of the group.",
+                   Reporting::Once},
+                  {"link_{size}_lat_{round}:{client}_{server}", "us", Better::Lower, "TCP latency",
+                   "One pair; the local rank follows.", Reporting::Once}},
+  };
+}
+
+}  // namespace sb

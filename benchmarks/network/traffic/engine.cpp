@@ -1,0 +1,137 @@
+#include "benchmarks/network/traffic/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "benchmarks/network/traffic/board.hpp"
+
+namespace sb::network {
+
+Engine::Engine(Context& context, const std::string& device) : context_(context) {
+  const Position& at = context.position();
+  Notices own;
+  if (at.local_rank == 0) {
+    own[at.group_size + at.group_rank] = at.host;
+  }
+  if (!device.empty()) {
+    own[at.group_rank] = device;
+  }
+  devices_.resize(at.group_size);
+  for (auto& [number, text] : swap_notices(context, own)) {
+    (number < at.group_size ? devices_[number] : hosts_.emplace_back()) = std::move(text);
+  }
+  if (hosts_.empty()) {
+    hosts_ = {at.host};
+  }
+}
+
+std::vector<PairFigure> Engine::run(const PairRound& round, const Traffic& traffic) {
+  const auto ranks_per_host = static_cast<int>(devices_.size() / hosts_.size());
+  std::vector<Transfer> transfers;
+  for (const Pair& pair : round) {
+    for (int local_rank = 0; local_rank < ranks_per_host; ++local_rank) {
+      const int server = pair.server * ranks_per_host + local_rank;
+      const int client = pair.client * ranks_per_host + local_rank;
+      transfers.push_back({.server = server, .client = client});
+      if (traffic.bidirectional) {
+        transfers.push_back({.server = client, .client = server, .reversed = true});
+      }
+    }
+  }
+  const std::vector<TransferResult> results = run_heat(context_, transfers, traffic);
+  for (std::size_t i = 0; i < transfers.size(); ++i) {
+    note(transfers[i], results[i]);
+  }
+
+  std::vector<PairFigure> figures;
+  const int ways = traffic.bidirectional ? 2 : 1;
+  for (int first = 0; first < std::ssize(results); first += ways) {
+    const TransferResult& forth = results[first];
+    const TransferResult& back = results[first + ways - 1];
+    if (forth.ending == Ending::Measured && back.ending == Ending::Measured) {
+      figures.push_back({.pair = first / ways / ranks_per_host,
+                         .local_rank = first / ways % ranks_per_host,
+                         .forth = forth.estimate,
+                         .back = traffic.bidirectional ? std::optional(back.estimate) : std::nullopt});
+    }
+  }
+  return figures;
+}
+
+void Engine::note(const Transfer& transfer, const TransferResult& result) {
+  const int self = context_.position().group_rank;
+  const bool witnessed = result.witness == self;
+  switch (result.ending) {
+    case Ending::Measured:
+      worked_.insert({transfer.server, transfer.client});
+      break;
+    case Ending::Failed: {
+      const Problem problem{Severity::Fault, "failed: " + result.trouble,
+                            "Check the cable, the switch port and the firewall at both ends.",
+                            link_name(transfer)};
+      failures_[transfer.server].emplace(transfer.client, problem);
+      failures_[transfer.client].emplace(transfer.server, problem);
+      break;
+    }
+    case Ending::WrongData:
+      if (witnessed && said_.insert(link_name(transfer)).second) {
+        context_.wrong_data("delivered wrong data: " + result.trouble, link_name(transfer));
+      }
+      break;
+    case Ending::NotSetUp:
+      if (!witnessed && (transfer.server == self || transfer.client == self)) {
+        absent_partners_.insert(result.witness);
+      } else if (witnessed && said_.insert(result.trouble).second) {
+        context_.report_problem(
+            result.own_fault
+                ? Problem{Severity::Fault, result.trouble, "Check its cable and driver.", devices_[self]}
+                : Problem{Severity::Unverified, "could not run: " + result.trouble, "", devices_[self]},
+            result.own_fault ? return_code::failed : return_code::not_available);
+      }
+      break;
+  }
+}
+
+void Engine::report_failures() {
+  const int self = context_.position().group_rank;
+  const bool cleared = worked_.contains(self);
+  for (auto [partner, problem] : failures_[self]) {
+    if (is_cut_off(self)) {
+      problem.text = fmt::format("reached none of its {} partners; the {} {}", failures_[self].size(),
+                                 problem.part, problem.text);
+      problem.part = devices_[self];
+      problem.advice = "Check its cable, its switch port and its firewall.";
+      context_.report_problem(problem);
+      break;
+    }
+    if (cleared && is_cut_off(partner)) {
+      problem.severity = Severity::Note;
+      problem.advice = fmt::format("The fault is with {}, which reached nobody.", name_of(partner));
+    }
+    context_.report_problem(problem);
+  }
+  for (const int partner : absent_partners_) {
+    context_.report_problem(
+        {.severity = cleared ? Severity::Note : Severity::Unverified,
+         .text = fmt::format("was not measured with {}, which could not take part", name_of(partner)),
+         .part = devices_[self]},
+        return_code::group_failed);
+  }
+}
+
+bool Engine::is_cut_off(int rank) const {
+  return !worked_.contains(rank) && failures_.at(rank).size() > 1;
+}
+
+std::string Engine::name_of(int rank) const {
+  const std::string& host = hosts_[rank / (devices_.size() / hosts_.size())];
+  return devices_[rank].empty() ? host : fmt::format("{} {}", host, devices_[rank]);
+}
+
+std::string Engine::link_name(const Transfer& transfer) const {
+  if (transfer.client == transfer.server) {
+    return devices_[transfer.client];
+  }
+  return fmt::format("link from {} to {}", name_of(transfer.client), name_of(transfer.server));
+}
+
+}  // namespace sb::network

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "benchmarks/network/traffic/heat.hpp"
+#include "benchmarks/network/traffic/pairs.hpp"
+
+namespace sb::network {
+
+/// What one rank of a pair of hosts measured with its counterpart.
+struct PairFigure {
+  /// Position in the round.
+  int pair = 0;
+  int local_rank = 0;
+  Estimate forth;
+  /// Set if the traffic was bidirectional.
+  std::optional<Estimate> back;
+};
+
+/// Runs rounds of traffic between the hosts of a group, local rank r with local rank r, and says whose fault
+/// a failure is. Every rank of the group makes the same calls.
+class Engine {
+ public:
+  /// `device` is what findings call this rank's adapter or interface; it may be empty.
+  Engine(Context& context, const std::string& device);
+
+  /// Their inventory names, in the group's order.
+  const std::vector<std::string>& hosts() const { return hosts_; }
+  /// A transfer that fails has no figure.
+  std::vector<PairFigure> run(const PairRound& round, const Traffic& traffic);
+  /// Reports the failed transfers of this rank. Call it last: the other transfers show which end is bad.
+  void report_failures();
+
+ private:
+  void note(const Transfer& transfer, const TransferResult& result);
+  std::string name_of(int rank) const;
+  std::string link_name(const Transfer& transfer) const;
+  /// It failed with several partners, and worked with none.
+  bool is_cut_off(int rank) const;
+
+  Context& context_;
+  std::vector<std::string> hosts_;
+  /// By group rank.
+  std::vector<std::string> devices_;
+  std::set<int> worked_;
+  /// By group rank: the partners with which it failed, and the first such failure.
+  std::map<int, std::map<int, Problem>> failures_;
+  std::set<int> absent_partners_;
+  std::set<std::string> said_;
+};
+
+}  // namespace sb::network
