@@ -37,7 +37,9 @@ SB_JSON_ENUM(StopReason, "sure", "time_cap", "as_asked")
 SB_JSON_ENUM(Reporting, "each_rank", "once", "maximum")
 SB_JSON_ENUM(Outcome, "passed", "left_out", "not_run", "failed", "timed_out", "crashed", "node_lost",
              "abandoned", "interrupted")
-SB_JSON_ENUM(PatternType, "all-nodes", "pair-wise", "k-batch")
+SB_JSON_ENUM(PatternType, "all-nodes", "pair-wise", "k-batch", "topo-aware")
+SB_JSON_ENUM(Purpose, "planned", "repeat", "search")
+SB_JSON_ENUM(TrialOutcome, "passed", "failed", "spoiled", "not_run")
 SB_JSON_ENUM(Grouping, "none", "within_host", "across_hosts")
 SB_JSON_ENUM(RunState, "running", "finished", "interrupted")
 
@@ -49,39 +51,44 @@ SB_JSON(Quality, samples, iterations, seconds, spread, error, stall_share, stop)
 SB_JSON(Conditions, sm_clock_mhz, power_watts, temperature_celsius, throttle_reasons)
 SB_JSON(Evidence, quality, bytes_processed, bytes_per_second, flops, share_of_peak, conditions, series)
 SB_JSON(Reading, metric, run, value, reporting, evidence)
-SB_JSON(TaskId, step, round, rank)
+SB_JSON(TaskId, step, round, rank, purpose)
 SB_JSON(Result, task, outcome, return_code, started, ended, gpu, readings, problems)
 
-SB_JSON(Pattern, type, batch, numbered)
+SB_JSON(Pattern, type, batch, numbered, ibnetdiscover, ibstat, min_distance, max_distance)
 SB_JSON(Step, entry, name, benchmark, arguments, unavailable, optional, grouping, pattern, ranks_per_host,
-        first_rank, parallel, prefix, env, timeout_seconds)
+        first_rank, parallel, prefix, env, timeout_seconds, needed_seconds)
 SB_JSON(Monitor, enable, sample_duration, sample_interval)
-SB_JSON(Plan, hosts, steps, monitor)
+SB_JSON(Plan, hosts, steps, monitor, screens_hosts, budget_seconds)
 SB_JSON(Position, local_rank, local_size, group_rank, group_size, node_rank, node_count, host, first_host,
         pattern_group)
 SB_JSON(Task, id, step, position, gpu_uuid)
 SB_JSON(Binding, cpu_nodes, memory_nodes)
 
-SB_JSON(RunRecord, format_version, sb_version, state, started, ended, plan)
+SB_JSON(RunRecord, format_version, sb_version, state, started, ended, plan, command, directory)
 SB_JSON(NodeRecord, node, hardware, problems, results)
 
 SB_JSON(Assignment, tasks)
 SB_JSON(Gathered, task, payloads)
 SB_JSON(Cancel, outcome, return_code, reason)
-SB_JSON(Hello, version, hardware)
+SB_JSON(Hello, version, hardware, adapter_guids)
 SB_JSON(Started, task)
 SB_JSON(Output, task, text)
 SB_JSON(Arrived, task, payload)
 SB_JSON(Lost, reason, host_to_blame)
 SB_JSON(Job, task, binding, variables)
 SB_JSON(Done, outcome, return_code)
+SB_JSON(Notice, text)
+SB_JSON(Excused, task, reason)
+SB_JSON(Trial, step, round, purpose, hosts, outcome, blamed, metric, figure)
+SB_JSON(StepEnded, step)
 
 namespace {
 
 /// In the order of Message's alternatives.
-constexpr std::array message_types = {"probe",   "assignment", "gathered", "cancel",  "shutdown",  "hello",
-                                      "started", "output",     "arrived",  "lost",    "heartbeat", "result",
-                                      "job",     "gpu",        "reading",  "problem", "done"};
+constexpr std::array message_types = {"probe",   "assignment", "gathered",  "cancel",  "shutdown",  "hello",
+                                      "started", "output",     "arrived",   "lost",    "heartbeat", "result",
+                                      "job",     "gpu",        "reading",   "problem", "done",      "notice",
+                                      "excused", "trial",      "step_ended"};
 static_assert(message_types.size() == std::variant_size_v<Message>);
 
 template <std::size_t Index = 0>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -41,6 +42,8 @@ struct Shutdown {};
 struct Hello {
   std::string version;
   Hardware hardware;
+  /// The system image GUIDs of its InfiniBand adapters, as 16 hex digits each.
+  std::vector<std::string> adapter_guids;
 };
 
 struct Started {
@@ -85,8 +88,49 @@ struct Done {
   int return_code = return_code::success;
 };
 
-using Message = std::variant<Probe, Assignment, Gathered, Cancel, Shutdown, Hello, Started, Output, Arrived,
-                             Lost, Heartbeat, Result, Job, Gpu, Reading, Problem, Done>;
+// From sb to its own journal and logs. A Problem there is one of the host as a whole.
+
+/// News of the run itself, such as a lost relay. It counts against no host.
+struct Notice {
+  std::string text;
+};
+
+/// A task's failure turned out to be another host's doing.
+struct Excused {
+  TaskId task;
+  std::string reason;
+};
+
+enum class TrialOutcome {
+  Passed,
+  Failed,   ///< It is not known which of its hosts is at fault.
+  Spoiled,  ///< By a host that was lost or has been named.
+  NotRun,
+};
+
+/// How one group fared in one round of a step across hosts.
+struct Trial {
+  int step = 0;
+  int round = 0;
+  Purpose purpose = Purpose::Planned;
+  /// By their position in the plan, in the order of their ranks.
+  std::vector<int> hosts;
+  TrialOutcome outcome = TrialOutcome::Passed;
+  /// The hosts that spoiled it.
+  std::vector<int> blamed;
+  /// The reading by which groups are compared.
+  std::string metric;
+  std::optional<double> figure;
+};
+
+/// A step across hosts is over, with its search for culprits.
+struct StepEnded {
+  int step = 0;
+};
+
+using Message =
+    std::variant<Probe, Assignment, Gathered, Cancel, Shutdown, Hello, Started, Output, Arrived, Lost,
+                 Heartbeat, Result, Job, Gpu, Reading, Problem, Done, Notice, Excused, Trial, StepEnded>;
 
 /// A message to or from the host at this position in the plan.
 struct Envelope {

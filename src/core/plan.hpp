@@ -12,7 +12,7 @@ namespace sb {
 /// Settings in the order written; their values may hold `{proc_rank}`, `$NAME` and `$(( ))`.
 using Assignments = std::vector<std::pair<std::string, std::string>>;
 
-enum class PatternType { AllNodes, PairWise, KBatch };
+enum class PatternType { AllNodes, PairWise, KBatch, TopoAware };
 
 /// How the hosts of a step are formed into groups.
 struct Pattern {
@@ -20,6 +20,11 @@ struct Pattern {
   int batch = 0;
   /// Metrics carry the numbers of their round and group. False where `node_num` alone cut the hosts up.
   bool numbered = true;
+  /// For topo-aware: files on the front end, and the range of hops. Without `ibstat` the hosts are asked.
+  std::string ibnetdiscover;
+  std::string ibstat;
+  int min_distance = 2;
+  int max_distance = 6;
 };
 
 /// Which ranks of a step work together.
@@ -49,6 +54,8 @@ struct Step {
   std::string prefix;
   Assignments env;
   std::optional<double> timeout_seconds;
+  /// Under a budget, it starts only while this much time is left: its own, and that of better steps to come.
+  double needed_seconds = 0;
 };
 
 struct Monitor {
@@ -62,6 +69,9 @@ struct Plan {
   std::vector<std::string> hosts;
   std::vector<Step> steps;
   Monitor monitor;
+  /// Set in built-in suites: hosts that their own checks show faulty stay out of steps across hosts.
+  bool screens_hosts = false;
+  std::optional<double> budget_seconds;
 };
 
 }  // namespace sb

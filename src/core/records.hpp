@@ -20,6 +20,9 @@ struct RunRecord {
   double started = 0;
   double ended = 0;
   Plan plan;
+  /// For --resume: the words after `sb`, with secrets masked, and where they were given.
+  std::vector<std::string> command;
+  std::string directory;
 };
 
 /// A line of nodes.jsonl.
@@ -32,6 +35,9 @@ struct NodeRecord {
   /// Every task planned for the host. Readings are left to the summary.
   std::vector<Result> results;
 };
+
+/// Makes the result a mere note, since another host caused its failure.
+void excuse(Result& result, const std::string& reason);
 
 /// Takes in a message of the journal. Readings keep their values and lose their evidence.
 void add_to_record(NodeRecord& node, const Message& message);

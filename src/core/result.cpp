@@ -22,6 +22,10 @@ Severity severity_of(Outcome outcome) {
 
 }  // namespace
 
+bool is_fault(Outcome outcome) {
+  return severity_of(outcome) == Severity::Fault;
+}
+
 void conclude(Result& result, Outcome outcome, int code, std::string text, std::string advice) {
   result.outcome = outcome;
   result.return_code = code;

@@ -91,11 +91,19 @@ inline constexpr int interrupted = 130;
 inline constexpr int node_lost = 255;
 }  // namespace return_code
 
+/// Why a task is run.
+enum class Purpose {
+  Planned,
+  Repeat,  ///< The planned one gave a borderline figure.
+  Search,  ///< To find the culprit in a slow or failed group. Only the journal and the logs keep its result.
+};
+
 /// One rank's share of a step, on a host that is known from the context.
 struct TaskId {
   int step = 0;
   int round = 0;
   int rank = 0;
+  Purpose purpose = Purpose::Planned;
 
   auto operator<=>(const TaskId&) const = default;
 };
@@ -111,6 +119,9 @@ struct Result {
   std::vector<Reading> readings;
   std::vector<Problem> problems;
 };
+
+/// Whether the outcome speaks against the host.
+bool is_fault(Outcome outcome);
 
 /// Ends `result` with an outcome other than a pass. The problem's severity follows from the outcome.
 void conclude(Result& result, Outcome outcome, int code, std::string text, std::string advice = {});

@@ -41,6 +41,20 @@ std::string read_file(const std::filesystem::path& path, std::size_t size_limit)
   return content;
 }
 
+std::vector<std::string> read_lines(const std::filesystem::path& path, std::size_t size_limit) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::string text = read_file(path, size_limit);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError({path.string()}, "is UTF-16 or no text at all; save it as UTF-8");
+  }
+  text.erase(0, text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  std::vector<std::string> lines = split(text, text.find('\n') == std::string::npos ? '\r' : '\n');
+  for (std::string& line : lines) {
+    line.erase(line.find_last_not_of(" \t\r") + 1);
+  }
+  return lines;
+}
+
 std::optional<std::string> read_attribute(const std::filesystem::path& path) {
   try {
     return std::string(trim(read_file(path, 1 << 20)));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "os/file_descriptor.hpp"
 
@@ -11,6 +12,9 @@ namespace sb::os {
 
 /// Reads a file that a user named, which may be a pipe. Throws InputError, also past `size_limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t size_limit);
+
+/// The lines of a UTF-8 text file, without a byte-order mark and without blanks at their ends.
+std::vector<std::string> read_lines(const std::filesystem::path& path, std::size_t size_limit);
 
 /// The trimmed text of a file under /sys or /proc; empty if it cannot be read.
 std::optional<std::string> read_attribute(const std::filesystem::path& path);

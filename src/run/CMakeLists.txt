@@ -1,3 +1,5 @@
+sb_library(sb_schedule SOURCES fabric.cpp schedule.cpp PUBLIC sb_core PRIVATE sb_os)
+
 sb_library(sb_run
   SOURCES
     coordinator.cpp
@@ -10,7 +12,6 @@ sb_library(sb_run
     rendezvous.cpp
     results_json.cpp
     run_folder.cpp
-    schedule.cpp
     summary.cpp
-  PUBLIC sb_os
+  PUBLIC sb_os sb_schedule
   PRIVATE sb_catalogue sb_node nlohmann_json::nlohmann_json spdlog::spdlog)

@@ -13,6 +13,7 @@ using HostGroup = std::vector<int>;
 using Round = std::vector<HostGroup>;
 
 /// The rounds in which `hosts` go through a pattern. Empty if there are too few for it.
+/// Topo-aware rounds need the fabric: see fabric.hpp.
 std::vector<Round> schedule(const Pattern& pattern, std::span<const int> hosts);
 
 }  // namespace sb
