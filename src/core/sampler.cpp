@@ -64,6 +64,14 @@ std::vector<double> block_paces(std::span<const Sample> samples) {
 
 }  // namespace
 
+void split_iterations(Estimate& estimate, std::int64_t parts) {
+  estimate.per_iteration /= parts;
+  estimate.quality.iterations *= parts;
+  for (double& seconds : estimate.series) {
+    seconds /= parts;
+  }
+}
+
 Sampler::Sampler(const Sampling& sampling) : sampling_(sampling) {}
 
 bool Sampler::as_asked() const {

@@ -36,6 +36,9 @@ struct Estimate {
   std::vector<double> series;
 };
 
+/// Restates an estimate whose iterations each held `parts` of the thing to be timed.
+void split_iterations(Estimate& estimate, std::int64_t parts);
+
 /// The stopping rule; docs/measurement.md explains it. It reads no clock, so ranks that record the same
 /// samples make the same decisions.
 class Sampler {

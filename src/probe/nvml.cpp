@@ -1,21 +1,20 @@
 #include "probe/nvml.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/error.hpp"
+#include "probe/shared_library.hpp"
 
 namespace sb::nvml {
 namespace {
 
-void* library() {
-  static void* const handle = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-  if (handle == nullptr) {
-    throw Unavailable("NVIDIA's driver is not installed (libnvidia-ml.so.1 is missing)");
-  }
-  return handle;
+const SharedLibrary& library() {
+  static const SharedLibrary opened("libnvidia-ml.so.1");
+  return opened;
 }
 
 template <class Getter>
@@ -27,14 +26,13 @@ std::string text_of(nvmlDevice_t device, Getter getter) {
 }  // namespace
 
 void* symbol(const char* name) {
-  static const nvmlReturn_t started =
-      reinterpret_cast<decltype(&nvmlInit_v2)>(dlsym(library(), "nvmlInit_v2"))();
+  static const nvmlReturn_t started = SB_SHARED_FUNCTION(library(), nvmlInit_v2)();
   require(started);
-  return dlsym(library(), name);
+  return library().find(name);
 }
 
 std::string describe(nvmlReturn_t status) {
-  return reinterpret_cast<decltype(&nvmlErrorString)>(dlsym(library(), "nvmlErrorString"))(status);
+  return SB_SHARED_FUNCTION(library(), nvmlErrorString)(status);
 }
 
 void require(nvmlReturn_t status) {
@@ -48,16 +46,67 @@ Gpu identify(nvmlDevice_t device) {
           .uuid = text_of(device, SB_NVML(nvmlDeviceGetUUID)),
           .serial = text_of(device, SB_NVML(nvmlDeviceGetSerial)),
           .vbios = text_of(device, SB_NVML(nvmlDeviceGetVbiosVersion))};
-  if (unsigned index = 0; SB_NVML(nvmlDeviceGetIndex)(device, &index) == NVML_SUCCESS) {
-    gpu.index = static_cast<int>(index);
-  }
+  gpu.index = static_cast<int>(read(SB_NVML(nvmlDeviceGetIndex), device).value_or(0));
   if (nvmlPciInfo_t pci{}; SB_NVML(nvmlDeviceGetPciInfo_v3)(device, &pci) == NVML_SUCCESS) {
     gpu.pci_id = fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
   }
-  if (nvmlMemory_t memory{}; SB_NVML(nvmlDeviceGetMemoryInfo)(device, &memory) == NVML_SUCCESS) {
-    gpu.memory_bytes = static_cast<std::int64_t>(memory.total);
-  }
+  gpu.memory_bytes = static_cast<std::int64_t>(
+      read(SB_NVML(nvmlDeviceGetMemoryInfo), device).value_or(nvmlMemory_t{}).total);
   return gpu;
+}
+
+std::vector<std::string> throttle_reasons(nvmlDevice_t device) {
+  constexpr std::array<std::pair<unsigned long long, const char*>, 6> names = {{
+      {nvmlClocksThrottleReasonApplicationsClocksSetting, "application clocks"},
+      {nvmlClocksThrottleReasonSwPowerCap, "power cap"},
+      {nvmlClocksThrottleReasonHwSlowdown, "hardware slowdown"},
+      {nvmlClocksThrottleReasonSwThermalSlowdown, "software thermal slowdown"},
+      {nvmlClocksThrottleReasonHwThermalSlowdown, "hardware thermal slowdown"},
+      {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power brake slowdown"},
+  }};
+  const auto mask = read(SB_NVML(nvmlDeviceGetCurrentClocksEventReasons), device).value_or(0);
+  std::vector<std::string> reasons;
+  for (const auto& [bit, name] : names) {
+    if ((mask & bit) != 0) {
+      reasons.emplace_back(name);
+    }
+  }
+  return reasons;
+}
+
+std::optional<double> temperature(nvmlDevice_t device) {
+  // Its successor is missing from drivers before 565.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  return read(SB_NVML(nvmlDeviceGetTemperature), device, NVML_TEMPERATURE_GPU);
+#pragma GCC diagnostic pop
+}
+
+std::optional<double> field(nvmlDevice_t device, unsigned id, unsigned scope) {
+  nvmlFieldValue_t field{.fieldId = id, .scopeId = scope};
+  if (SB_NVML(nvmlDeviceGetFieldValues)(device, 1, &field) != NVML_SUCCESS ||
+      field.nvmlReturn != NVML_SUCCESS) {
+    return std::nullopt;
+  }
+  switch (field.valueType) {
+    case NVML_VALUE_TYPE_DOUBLE:
+      return field.value.dVal;
+    case NVML_VALUE_TYPE_UNSIGNED_INT:
+      return field.value.uiVal;
+    default:
+      return field.value.ullVal;
+  }
+}
+
+std::vector<unsigned> compute_processes(nvmlDevice_t device) {
+  std::array<nvmlProcessInfo_t, 128> processes{};
+  unsigned count = processes.size();
+  std::vector<unsigned> ids;
+  if (SB_NVML(nvmlDeviceGetComputeRunningProcesses_v3)(device, &count, processes.data()) == NVML_SUCCESS) {
+    std::ranges::transform(std::span(processes).first(count), std::back_inserter(ids),
+                           &nvmlProcessInfo_t::pid);
+  }
+  return ids;
 }
 
 }  // namespace sb::nvml

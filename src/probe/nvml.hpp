@@ -2,7 +2,10 @@
 
 #include <nvml.h>
 
+#include <optional>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include "core/hardware.hpp"
 
@@ -13,10 +16,24 @@ namespace sb::nvml {
 void* symbol(const char* name);
 
 template <class... Parameters>
-auto callable(nvmlReturn_t (*function)(Parameters...)) {
-  return [function](Parameters... arguments) {
-    return function == nullptr ? NVML_ERROR_FUNCTION_NOT_FOUND : function(arguments...);
-  };
+struct Function {
+  nvmlReturn_t (*pointer)(Parameters...);
+
+  nvmlReturn_t operator()(Parameters... arguments) const {
+    return pointer == nullptr ? NVML_ERROR_FUNCTION_NOT_FOUND : pointer(arguments...);
+  }
+};
+
+template <class... Parameters>
+Function<Parameters...> callable(nvmlReturn_t (*pointer)(Parameters...)) {
+  return {pointer};
+}
+
+/// Calls a getter whose last parameter takes the answer. Unset if the driver gives none.
+template <class... Parameters, class... Leading>
+auto read(Function<Parameters...> getter, Leading... leading) {
+  std::remove_pointer_t<std::tuple_element_t<sizeof...(Leading), std::tuple<Parameters...>>> answer{};
+  return getter(leading..., &answer) == NVML_SUCCESS ? std::optional(answer) : std::nullopt;
 }
 
 std::string describe(nvmlReturn_t status);
@@ -25,6 +42,15 @@ void require(nvmlReturn_t status);
 
 /// What the driver does not tell stays empty.
 Gpu identify(nvmlDevice_t device);
+
+/// Why the clocks are held down just now. Those that end in "slowdown" never show on a healthy GPU.
+std::vector<std::string> throttle_reasons(nvmlDevice_t device);
+/// In degrees Celsius.
+std::optional<double> temperature(nvmlDevice_t device);
+/// One of the NVML_FI_ values.
+std::optional<double> field(nvmlDevice_t device, unsigned id, unsigned scope = 0);
+/// The ids of the processes that have a context on the GPU.
+std::vector<unsigned> compute_processes(nvmlDevice_t device);
 
 }  // namespace sb::nvml
 

@@ -74,6 +74,10 @@ Sampling Context::sampling(Sampling defaults, std::string_view warm_up_count, st
   if (arguments_.given("target_error")) {
     defaults.target_error = arguments_.real("target_error") / 100;
   }
+  if (arguments_.given("min_time")) {
+    defaults.minimum_time = Seconds(arguments_.real("min_time"));
+    defaults.time_cap = std::max(defaults.time_cap, 2 * defaults.minimum_time);
+  }
   if (arguments_.given("time_cap")) {
     defaults.time_cap = Seconds(arguments_.real("time_cap"));
   }
@@ -81,6 +85,7 @@ Sampling Context::sampling(Sampling defaults, std::string_view warm_up_count, st
 }
 
 Measurement Context::measure(const Workload& workload, const Sampling& sampling, const TimedWork& work) {
+  measured_ = true;
   Sampler sampler(sampling);
   while (const std::int64_t iterations = sampler.next_iterations()) {
     sampler.record({iterations, work(iterations)});
@@ -115,6 +120,7 @@ void Context::report(std::string metric, double value, std::optional<Evidence> e
   if (declared == nullptr || !std::isfinite(value)) {
     throw std::logic_error(fmt::format("{} is no valid value for the metric '{}'", value, metric));
   }
+  measured_ = true;
   uplink_.send(Reading{std::move(metric), run_, value, declared->reporting, std::move(evidence)});
 }
 
@@ -123,6 +129,7 @@ void Context::report_gpu(const Gpu& gpu) {
 }
 
 void Context::report_problem(Problem problem, std::optional<int> code) {
+  const std::scoped_lock lock(status_lock_);
   if (problem.severity == Severity::Fault && status_.outcome != Outcome::Failed) {
     status_ = {Outcome::Failed, code.value_or(return_code::failed)};
   } else if (problem.severity == Severity::Unverified && status_.outcome == Outcome::Passed) {
@@ -138,10 +145,26 @@ void Context::wrong_data(std::string text, std::string part) {
 }
 
 void Context::unsupported(std::string text, bool asked) {
+  skipped_ = true;
   const bool is_gap = asked && !task().step.optional;
   report_problem({.severity = is_gap ? Severity::Unverified : Severity::Note,
                   .text = std::move(text),
                   .advice = is_gap ? "Take the case out of the config for this hardware." : ""});
+}
+
+void Context::try_case(const std::string& name, bool asked, const std::function<void()>& run) {
+  try {
+    run();
+  } catch (const Unavailable& error) {
+    unsupported(fmt::format("skipped {}: {}", name, error.what()), asked);
+  }
+}
+
+Done Context::finish() {
+  if (skipped_ && !measured_ && status_.outcome == Outcome::Passed) {
+    report_problem({Severity::Unverified, "could run none of its cases"});
+  }
+  return status_;
 }
 
 void Context::before_check(void* output, std::size_t bytes) {
@@ -149,7 +172,7 @@ void Context::before_check(void* output, std::size_t bytes) {
 }
 
 void Context::progress() {
-  if (const Instant now = Clock::now(); now - last_progress_ > Seconds(1)) {
+  if (const Instant now = Clock::now(); now - last_progress_.load() > Seconds(1)) {
     last_progress_ = now;
     uplink_.send(Heartbeat{});
   }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,6 +49,7 @@ struct Measurement {
 
 /// All that a run function may touch: its parameters, its place, the harness, and the way out for results.
 /// A run function throws Unavailable if it cannot measure at all, and Fault if the part fails.
+/// Several threads may measure and report at once.
 class Context {
  public:
   Context(Job job, const Descriptor& benchmark, Uplink& uplink, const os::Topology& topology);
@@ -79,6 +82,8 @@ class Context {
   void wrong_data(std::string text, std::string part = {});
   /// A case that this hardware cannot run. Unless the user `asked` for it by name, it is only a note.
   void unsupported(std::string text, bool asked);
+  /// Runs one case of several. If it throws Unavailable it is marked as unsupported, and the others go on.
+  void try_case(const std::string& name, bool asked, const std::function<void()>& run);
   /// Call it with each output before checking it.
   void before_check(void* output, std::size_t bytes);
   /// Tells the supervisor that this rank has not hung. Measuring and reporting do so too.
@@ -89,7 +94,8 @@ class Context {
 
   // For the worker.
   void begin_run(int run) { run_ = run; }
-  const Done& status() const { return status_; }
+  /// A rank that skipped every case has verified nothing, and does not pass.
+  Done finish();
 
  private:
   void report(std::string metric, double value, std::optional<Evidence> evidence);
@@ -101,8 +107,11 @@ class Context {
   Uplink& uplink_;
   const os::Topology& topology_;
   int run_ = 0;
+  std::atomic<bool> measured_ = false;
+  std::atomic<bool> skipped_ = false;
+  std::mutex status_lock_;
   Done status_;
-  Instant last_progress_;
+  std::atomic<Instant> last_progress_;
 };
 
 }  // namespace sb

@@ -46,7 +46,7 @@ Done run_job(const Job& job, std::span<const Runner> runners, Uplink& uplink, co
   } catch (const std::exception& error) {
     could_not_run(error.what(), return_code::exception);
   }
-  return context.status();
+  return context.finish();
 }
 
 }  // namespace sb

@@ -31,6 +31,7 @@ std::string RecordingUplink::problem_text() const {
 }
 
 void RecordingUplink::send(const Message& message) {
+  const std::scoped_lock lock(lock_);
   std::visit(Overloaded{[&](const Reading& reading) { readings[reading.metric] = reading; },
                         [&](const Problem& problem) { problems.push_back(problem); },
                         [&](const Gpu& used) { gpu = used; }, [](const auto& /*other*/) {}},
@@ -42,6 +43,7 @@ Message RecordingUplink::receive() {
 }
 
 void RecordingUplink::before_check(std::span<std::byte> output) {
+  const std::scoped_lock lock(lock_);
   if (plant_fault) {
     plant_fault(output);
   }

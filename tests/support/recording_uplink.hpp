@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,9 @@ class RecordingUplink : public Uplink {
   void send(const Message& message) override;
   Message receive() override;
   void before_check(std::span<std::byte> output) override;
+
+ private:
+  std::mutex lock_;
 };
 
 }  // namespace sb::test

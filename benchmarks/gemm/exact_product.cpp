@@ -1,0 +1,65 @@
+#include "benchmarks/gemm/exact_product.hpp"
+
+#include "core/error.hpp"
+
+namespace sb {
+namespace {
+
+/// Sums stay below 2048, the last integer that fp16 can count to, by a margin of eight standard deviations.
+constexpr std::int64_t most_terms = 16384;
+
+const Product& checked_size(const Product& product) {
+  const auto& [m, n, k, batch] = product.shape;
+  constexpr double beyond_any_memory = 0x1p42;
+  if ((1.0 * m * k + 1.0 * n * k + 1.0 * m * n) * batch > beyond_any_memory) {
+    throw Unavailable("the matrices do not fit in GPU memory");
+  }
+  return product;
+}
+
+}  // namespace
+
+ExactProduct::ExactProduct(gpu::Device& device, const Product& product)
+    : device_(device),
+      product_(checked_size(product)),
+      a_factor_{product.shape.m,  product.shape.k,     product.shape.batch,
+                2 * product.seed, product.transpose_a, product.complex},
+      b_factor_{product.shape.n,
+                product.shape.k,
+                product.shape.batch,
+                2 * product.seed + 1,
+                !product.transpose_b,
+                product.complex,
+                (product.shape.k + most_terms - 1) / most_terms},
+      a_(bytes_of(product.format.a, a_factor_.numbers())),
+      b_(bytes_of(product.format.b, b_factor_.numbers())),
+      output_(bytes_of(product.format.output,
+                       product.shape.m * product.shape.n * product.shape.batch * a_factor_.parts())),
+      check_workspace_(check_workspace_bytes(a_factor_, b_factor_)) {
+  fill_factor(a_factor_, product.format.a, a(), device.stream());
+  fill_factor(b_factor_, product.format.b, b(), device.stream());
+  poison_output();
+}
+
+Workload ExactProduct::workload() const {
+  const auto& [m, n, k, batch] = product_.shape;
+  Workload workload{.bytes = static_cast<double>(a_.bytes() + b_.bytes() + output_.bytes()),
+                    .operations = (product_.complex ? 8.0 : 2.0) * m * n * k * batch};
+  if (const auto per_cycle = operations_per_cycle(product_.format, device_.capability())) {
+    workload.peak = *per_cycle * device_.attribute(cudaDevAttrMultiProcessorCount) * device_.top_clock_hz();
+  }
+  return workload;
+}
+
+void ExactProduct::poison_output() const {
+  gpu::poison(output_.data(), output_.bytes(), device_.stream());
+}
+
+bool ExactProduct::verify(const std::string& what, void* output, int scale) const {
+  return device_.verify(what, output, output_.bytes(), [&](gpu::Mismatches* tally) {
+    check_product(a_factor_, b_factor_, scale, product_.format.output, output, check_workspace_.data(), tally,
+                  device_.stream());
+  });
+}
+
+}  // namespace sb

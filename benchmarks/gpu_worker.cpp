@@ -1,0 +1,6 @@
+#include "benchmarks/runners.hpp"
+#include "worker/main_loop.hpp"
+
+int main() {
+  return sb::serve(sb::gpu_runners());
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "benchmarks/nccl/collective.hpp"
+#include "gpu/device.hpp"
+
+struct ncclComm;  // NOLINT(readability-identifier-naming): the library's name.
+
+namespace sb {
+
+/// This process's GPUs in an NCCL communicator with those of the rest of its group.
+class Communicator {
+ public:
+  struct Member {
+    gpu::Device& device;
+    int rank;
+    std::unique_ptr<ncclComm, void (*)(ncclComm*)> handle;
+    gpu::Buffer scalar;
+  };
+
+  /// Joins the group, and verifies that NCCL has as many ranks as were planned.
+  explicit Communicator(Context& context, int gpus = 1);
+
+  int size() const { return size_; }
+  const std::vector<Member>& members() const { return members_; }
+  /// The first of this process's GPUs.
+  gpu::Device& device() { return devices_.front(); }
+
+  /// Calls `enqueue` for each member, with its GPU current, as one NCCL group.
+  void for_all(const std::function<void(const Member&)>& enqueue) const;
+  static void enqueue(const Member& member, const Collective& collective, const void* sent, void* received,
+                      cudaStream_t stream);
+  void synchronize() const;
+
+  /// The mean of each process's `value`. Every process gets the same bits, and none returns before all have
+  /// called.
+  double mean(double value) const;
+  /// Whether it holds in every process.
+  bool all_agree(bool claim) const { return mean(claim ? 0 : 1) == 0; }
+  /// Times work on the host's clock until the GPUs have done it, and takes the mean over the group, so that
+  /// all ranks record the same samples and stop together.
+  TimedWork timed(std::function<void()> enqueue_iteration) const;
+
+ private:
+  std::deque<gpu::Device> devices_;
+  std::vector<Member> members_;
+  int size_;
+};
+
+}  // namespace sb

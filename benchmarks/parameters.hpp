@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "core/descriptor.hpp"
+
+// Parameters that many benchmarks have, each under its own name.
+namespace sb {
+
+inline Parameter warm_up_count(std::string name, const std::string& things) {
+  return {.name = std::move(name),
+          .type = ValueType::Integer,
+          .help = "Untimed " + things + "; unset warms up until steady.",
+          .minimum = 0};
+}
+
+inline Parameter timed_count(std::string name, const std::string& things) {
+  return {.name = std::move(name),
+          .type = ValueType::Integer,
+          .help = "Timed " + things + "; unset samples until sure.",
+          .minimum = 1};
+}
+
+inline Parameter positive(std::string name, int fallback, std::string help) {
+  return {.name = std::move(name),
+          .type = ValueType::Integer,
+          .fallback = std::to_string(fallback),
+          .help = std::move(help),
+          .minimum = 1};
+}
+
+inline Parameter flag(std::string name, std::string help) {
+  return {.name = std::move(name), .type = ValueType::Flag, .help = std::move(help)};
+}
+
+/// One that SuperBench's configs set, and that sb has no use for.
+inline Parameter no_effect(std::string name, ValueType type, const std::string& why) {
+  return {.name = std::move(name), .type = type, .help = "No effect: " + why + '.'};
+}
+
+}  // namespace sb
