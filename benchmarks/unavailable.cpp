@@ -29,9 +29,6 @@ constexpr std::array absences = {
             "sb does not have this GPU benchmark"},
 
     Absence{"cpu-memory-bw-latency|cpu-hpl|disk-benchmark", "sb does not have this host benchmark"},
-
-    Absence{"ib-loopback|ib-traffic|tcp-connectivity|gpcnet-network(-load)?-test",
-            "sb does not have this network benchmark"},
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/descriptor.hpp"
@@ -9,15 +8,15 @@
 // Parameters that several network benchmarks share.
 namespace sb::network {
 
-/// Throws InputError for shell text that no rank could expand.
-void check_expression(std::string_view text);
-/// Throws InputError past 1 GiB.
-void check_message_size(std::string_view text);
-
+/// One that may hold `$LOCAL_RANK` and arithmetic.
+Parameter expression_parameter(std::string name, std::string fallback, std::string help);
+Parameter message_size_parameter(std::string fallback, std::string help);
 Parameter iterations_parameter();
 Parameter timeout_parameter();
+Parameter gid_parameter();
 
 /// `own`, followed by those that say which hosts meet.
 std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::string default_pattern);
+void check_pattern_parameters(const Arguments& arguments);
 
 }  // namespace sb::network

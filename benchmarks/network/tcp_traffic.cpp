@@ -7,17 +7,9 @@ namespace {
 
 std::vector<Parameter> tcp_parameters(std::string message_size, const std::vector<Parameter>& own) {
   std::vector<Parameter> parameters = {
-      {.name = "interface",
-       .type = ValueType::Line,
-       .help = "As in eth$LOCAL_RANK; unset means the one with the address of the host's inventory name.",
-       .check = network::check_expression},
-      {.name = "msg_size",
-       .type = ValueType::Bytes,
-       .fallback = std::move(message_size),
-       .help = "Of one write.",
-       .is_list = true,
-       .minimum = 1,
-       .check = network::check_message_size},
+      network::expression_parameter("interface", "",
+                                    "As in eth$LOCAL_RANK; unset means the one that has the host's name."),
+      network::message_size_parameter(std::move(message_size), "Of one write."),
       network::iterations_parameter(),
       network::timeout_parameter(),
   };
@@ -52,6 +44,7 @@ Descriptor describe_tcp_bw() {
                    "The slowest transfer of the group.", Reporting::Once},
                   {"link_{size}_bw_{round}:{sender}_{receiver}", "GB/s", Better::Higher, "TCP bandwidth",
                    "One transfer; the local rank follows.", Reporting::Once}},
+      .check = network::check_pattern_parameters,
   };
 }
 
@@ -65,6 +58,7 @@ Descriptor describe_tcp_lat() {
                    Reporting::Once},
                   {"link_{size}_lat_{round}:{client}_{server}", "us", Better::Lower, "TCP latency",
                    "One pair; the local rank follows.", Reporting::Once}},
+      .check = network::check_pattern_parameters,
   };
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "benchmarks/network/rank.hpp"
 #include "benchmarks/network/tcp/tcp_end.hpp"
 #include "benchmarks/network/traffic/engine.hpp"
 #include "benchmarks/network/traffic/rounds.hpp"
@@ -11,7 +12,7 @@ using namespace network;
 
 TcpSettings read_settings(const Context& context, bool ping_pong) {
   const Arguments& arguments = context.arguments();
-  const std::string interface = expand(arguments.text("interface"), context.variables());
+  const std::string interface = expand_for_rank(context, "interface");
   const std::vector<LocalAddress> own = local_addresses(interface);
   return {.interface = interface,
           .own = own,
@@ -83,14 +84,11 @@ class TcpTest {
   }
 
   void report(std::string_view kind, std::int64_t size, const Estimate& estimate, std::string_view link) {
-    const Position& at = context_.position();
-    if (at.group_rank != 0) {
+    if (context_.position().group_rank != 0) {
       return;
     }
-    const std::string place =
-        at.pattern_group ? fmt::format("{}_{}:", context_.task().id.round, *at.pattern_group) : "";
-    const std::string metric =
-        fmt::format("{}_{}{}_{}{}", kind, place, size, settings_.ping_pong ? "lat" : "bw", link);
+    const std::string metric = fmt::format("{}_{}{}_{}{}", kind, pattern_place(context_), size,
+                                           settings_.ping_pong ? "lat" : "bw", link);
     if (settings_.ping_pong) {
       context_.report_time(metric, {{.bytes = 2.0 * size}, estimate}, 1e6 / 2);
     } else {

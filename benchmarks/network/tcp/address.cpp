@@ -12,6 +12,7 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "os/file_descriptor.hpp"
@@ -87,8 +88,25 @@ std::vector<LocalAddress> local_addresses(const std::string& interface) {
     const SocketAddress address = copy_of(*entry->ifa_addr);
     if (const std::string host = address.host();
         !host.starts_with("fe80:") && !host.starts_with("169.254.")) {
-      addresses.push_back({entry->ifa_name, host, subnet_of(address, copy_of(*entry->ifa_netmask))});
+      addresses.push_back({host, subnet_of(address, copy_of(*entry->ifa_netmask))});
     }
+  }
+  return addresses;
+}
+
+std::string to_text(std::span<const LocalAddress> addresses) {
+  std::string text;
+  for (const LocalAddress& each : addresses) {
+    text += fmt::format(" {} {}", each.address, each.subnet);
+  }
+  return text;
+}
+
+std::vector<LocalAddress> addresses_from(const std::string& text) {
+  std::istringstream words(text);
+  std::vector<LocalAddress> addresses;
+  for (LocalAddress each; words >> each.address >> each.subnet;) {
+    addresses.push_back(each);
   }
   return addresses;
 }

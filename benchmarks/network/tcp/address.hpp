@@ -24,7 +24,6 @@ struct SocketAddress {
 std::vector<SocketAddress> resolve(const std::string& host, int port);
 
 struct LocalAddress {
-  std::string interface;
   std::string address;
   /// The address with its host bits cleared, and the prefix length: 10.1.0.0/16.
   std::string subnet;
@@ -33,6 +32,9 @@ struct LocalAddress {
 /// The addresses of `interface`, or of all interfaces that are up if it is empty. Link-local ones are left
 /// out.
 std::vector<LocalAddress> local_addresses(const std::string& interface);
+
+std::string to_text(std::span<const LocalAddress> addresses);
+std::vector<LocalAddress> addresses_from(const std::string& text);
 
 /// Those of a host's addresses that its inventory `name` stands for, or all if it stands for none.
 std::vector<LocalAddress> offered_addresses(std::vector<LocalAddress> own, const std::string& name);

@@ -23,9 +23,11 @@ void set_option(const os::FileDescriptor& socket, int level, int name, const Val
 os::FileDescriptor open_socket(int family, const std::string& interface) {
   os::FileDescriptor opened(
       os::checked(socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "cannot open a socket"));
-  if (!interface.empty()) {
-    os::checked(setsockopt(opened.get(), SOL_SOCKET, SO_BINDTODEVICE, interface.data(), interface.size()),
-                "cannot tie a socket to " + interface);
+  // Before Linux 5.7 only root may do this. The route to the peer's address on that interface then decides.
+  if (!interface.empty() &&
+      setsockopt(opened.get(), SOL_SOCKET, SO_BINDTODEVICE, interface.data(), interface.size()) != 0 &&
+      errno != EPERM) {
+    throw std::system_error(errno, std::generic_category(), "cannot tie a socket to " + interface);
   }
   return opened;
 }

@@ -25,14 +25,9 @@ class TcpEnd final : public End {
   }
 
   std::string greeting() const override {
-    if (!listener_) {
-      return "client";
-    }
-    std::string text = fmt::format("{} {}", listener_->port(), listener_->secret());
-    for (const LocalAddress& each : settings_.offered) {
-      text += fmt::format(" {} {}", each.address, each.subnet);
-    }
-    return text;
+    return listener_
+               ? fmt::format("{} {} {}", listener_->port(), listener_->secret(), to_text(settings_.offered))
+               : "client";
   }
 
   void connect(const std::string& peer_greeting) override {
@@ -42,12 +37,9 @@ class TcpEnd final : public End {
     std::istringstream words(peer_greeting);
     int port = 0;
     std::string secret;
-    words >> port >> secret;
-    std::vector<LocalAddress> offered;
-    for (LocalAddress each; words >> each.address >> each.subnet;) {
-      offered.push_back(each);
-    }
-    std::vector<std::string> candidates = addresses_to_try(offered, settings_.own);
+    std::string offered;
+    std::getline(words >> port >> secret, offered);
+    std::vector<std::string> candidates = addresses_to_try(addresses_from(offered), settings_.own);
     while (streams_.size() < settings_.streams) {
       try {
         const SocketAddress address = resolve(candidates.front(), port).front();

@@ -60,13 +60,17 @@ std::vector<PairFigure> Engine::run(const PairRound& round, const Traffic& traff
 void Engine::note(const Transfer& transfer, const TransferResult& result) {
   const int self = context_.position().group_rank;
   const bool witnessed = result.witness == self;
+  const bool is_ours = transfer.server == self || transfer.client == self;
+  took_part_ = took_part_ || is_ours;
   switch (result.ending) {
     case Ending::Measured:
       worked_.insert({transfer.server, transfer.client});
       break;
     case Ending::Failed: {
       const Problem problem{Severity::Fault, "failed: " + result.trouble,
-                            "Check the cable, the switch port and the firewall at both ends.",
+                            transfer.client == transfer.server
+                                ? "Check the kernel log, reset the part and test again."
+                                : "Check the cable, the switch port and the firewall at both ends.",
                             link_name(transfer)};
       failures_[transfer.server].emplace(transfer.client, problem);
       failures_[transfer.client].emplace(transfer.server, problem);
@@ -78,7 +82,7 @@ void Engine::note(const Transfer& transfer, const TransferResult& result) {
       }
       break;
     case Ending::NotSetUp:
-      if (!witnessed && (transfer.server == self || transfer.client == self)) {
+      if (!witnessed && is_ours) {
         absent_partners_.insert(result.witness);
       } else if (witnessed && said_.insert(result.trouble).second) {
         context_.report_problem(
@@ -108,6 +112,9 @@ void Engine::report_failures() {
       problem.advice = fmt::format("The fault is with {}, which reached nobody.", name_of(partner));
     }
     context_.report_problem(problem);
+  }
+  if (!took_part_) {
+    context_.report_problem({.text = "was in none of the pairs", .part = devices_[self]});
   }
   for (const int partner : absent_partners_) {
     context_.report_problem(

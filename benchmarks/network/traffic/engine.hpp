@@ -45,10 +45,13 @@ class Engine {
   std::vector<std::string> hosts_;
   /// By group rank.
   std::vector<std::string> devices_;
+  bool took_part_ = false;
+  /// The ranks that have been measured with some partner.
   std::set<int> worked_;
-  /// By group rank: the partners with which it failed, and the first such failure.
+  /// By group rank: the partners with which it failed, and the first failure with each.
   std::map<int, std::map<int, Problem>> failures_;
   std::set<int> absent_partners_;
+  /// What has been reported, so that later rounds do not repeat it.
   std::set<std::string> said_;
 };
 

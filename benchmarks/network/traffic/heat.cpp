@@ -1,12 +1,11 @@
 #include "benchmarks/network/traffic/heat.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <list>
 #include <thread>
 
 #include "benchmarks/network/traffic/board.hpp"
+#include "benchmarks/network/traffic/estimate_text.hpp"
 
 namespace sb::network {
 namespace {
@@ -22,8 +21,8 @@ struct Station {
   int number;
   Meter meter;
   std::unique_ptr<End> end;
-  /// A tagged notice; empty while all is well.
-  std::string trouble;
+  /// A tagged notice; empty while the transfer goes on.
+  std::string news;
   std::atomic<bool> busy = false;
   std::jthread thread;
 
@@ -31,11 +30,11 @@ struct Station {
     try {
       action();
     } catch (const WrongData& error) {
-      trouble = static_cast<char>(Corrupted) + std::string(error.what());
+      news = static_cast<char>(Corrupted) + std::string(error.what());
     } catch (const Fault& error) {
-      trouble = static_cast<char>(on_fault) + std::string(error.what());
+      news = static_cast<char>(on_fault) + std::string(error.what());
     } catch (const std::exception& error) {
-      trouble = static_cast<char>(on_other_error) + std::string(error.what());
+      news = static_cast<char>(on_other_error) + std::string(error.what());
     }
   }
 
@@ -67,15 +66,11 @@ class Heat {
     greetings = swap_notices(context_, greetings);
     for (Station& station : stations_) {
       if (const auto peer = greetings.find(station.number ^ 1);
-          peer != greetings.end() && station.trouble.empty()) {
+          peer != greetings.end() && station.news.empty()) {
         station.start([&station, greeting = peer->second](const auto&) { station.end->connect(greeting); });
       }
     }
-    wait_everywhere([](const Station& station) { return station.busy.load(); });
-    share_news();
-    stations_.remove_if([&](const Station& station) {
-      return news_.contains(station.number) || news_.contains(station.number ^ 1);
-    });
+    drop_failed_transfers();
   }
 
   void run() {
@@ -88,13 +83,14 @@ class Heat {
     for (Station& station : stations_) {
       station.thread.request_stop();
     }
-    wait_everywhere([](const Station& station) { return station.busy.load(); });
+    drop_failed_transfers();
   }
 
   void check() {
     for (Station& station : stations_) {
-      if (station.trouble.empty()) {
-        station.attempt(Broke, Lacking, [&] { station.end->check(); });
+      station.attempt(Broke, Lacking, [&] { station.end->check(); });
+      if (station.news.empty() && station.meter.done()) {
+        station.news = static_cast<char>(Figure) + to_text(station.meter.estimate());
       }
     }
     share_news();
@@ -140,13 +136,20 @@ class Heat {
     } while (!context_.gather(any_pending() ? "busy" : "").empty());
   }
 
+  /// Waits for the work of all stations to end.
+  void drop_failed_transfers() {
+    wait_everywhere([](const Station& station) { return station.busy.load(); });
+    share_news();
+    stations_.remove_if([&](const Station& station) {
+      return news_.contains(station.number) || news_.contains(station.number ^ 1);
+    });
+  }
+
   void share_news() {
     Notices own;
     for (const Station& station : stations_) {
-      if (!station.trouble.empty()) {
-        own[station.number] = station.trouble;
-      } else if (station.meter.done()) {
-        own[station.number] = static_cast<char>(Figure) + to_notice(station.meter.estimate());
+      if (!station.news.empty()) {
+        own[station.number] = station.news;
       }
     }
     news_.merge(swap_notices(context_, own));

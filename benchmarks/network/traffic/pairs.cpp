@@ -10,6 +10,8 @@
 namespace sb::network {
 namespace {
 
+constexpr std::size_t most_pairs = 10000;
+
 Pair parse_pair(std::string_view text, int hosts) {
   const std::vector<std::string> numbers = split(text, ',');
   if (numbers.size() != 2) {
@@ -64,6 +66,17 @@ PairRound reversed(PairRound round) {
   return round;
 }
 
+std::string format_rounds(const std::vector<PairRound>& rounds) {
+  std::string text;
+  for (const PairRound& round : rounds) {
+    for (const Pair& pair : round) {
+      text += fmt::format("{},{};", pair.server, pair.client);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 std::vector<PairRound> parse_rounds(std::string_view text, const std::string& file, int hosts) {
   std::vector<PairRound> rounds;
   Location location{file};
@@ -75,6 +88,9 @@ std::vector<PairRound> parse_rounds(std::string_view text, const std::string& fi
         round.push_back(located(location, fmt::format("'{}'", printable(trim(pair).substr(0, 40))),
                                 [&] { return parse_pair(pair, hosts); }));
       }
+    }
+    if (round.size() > most_pairs) {
+      throw InputError(location, fmt::format("a round has at most {} pairs", most_pairs));
     }
     if (!round.empty()) {
       rounds.push_back(std::move(round));

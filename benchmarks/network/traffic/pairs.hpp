@@ -27,6 +27,7 @@ std::vector<PairRound> many_to_one_rounds(int hosts);
 
 PairRound reversed(PairRound round);
 
+std::string format_rounds(const std::vector<PairRound>& rounds);
 /// Reads a round a line, as in `0,1;2,3`. Throws InputError that names `file`.
 std::vector<PairRound> parse_rounds(std::string_view text, const std::string& file, int hosts);
 

@@ -28,6 +28,12 @@ std::span<const std::byte> Payload::message(std::int64_t index) const {
   return std::as_bytes(std::span(words_)).subspan(index % windows * window_step, message_bytes_);
 }
 
+std::vector<std::byte> Payload::poison(std::int64_t index) const {
+  std::vector<std::byte> opposite(message_bytes_);
+  std::ranges::transform(message(index), opposite.begin(), std::bit_not<>());
+  return opposite;
+}
+
 void Payload::verify(std::span<const std::byte> received, std::int64_t index, std::size_t offset) const {
   const std::span<const std::byte> sent = message(index).subspan(offset, received.size());
   if (std::memcmp(received.data(), sent.data(), sent.size()) != 0) {

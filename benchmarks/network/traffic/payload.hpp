@@ -15,6 +15,8 @@ class Payload {
 
   std::size_t message_bytes() const { return message_bytes_; }
   std::span<const std::byte> message(std::int64_t index) const;
+  /// Differs from that message in every byte.
+  std::vector<std::byte> poison(std::int64_t index) const;
   /// Throws WrongData unless `received` is the part of message `index` that starts at `offset`.
   void verify(std::span<const std::byte> received, std::int64_t index, std::size_t offset = 0) const;
 

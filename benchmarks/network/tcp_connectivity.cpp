@@ -1,0 +1,61 @@
+#include "core/descriptor.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace sb {
+namespace {
+
+void check_port(std::string_view text) {
+  if (parse_integer(text) > 65535) {
+    throw InputError("the highest port is 65535");
+  }
+}
+
+}  // namespace
+
+Descriptor describe_tcp_connectivity() {
+  using enum ValueType;
+  const auto metric = [](std::string name, std::string unit, Better better, std::string help) {
+    return Metric{"{host}_" + name, std::move(unit), better, "TCP connections", std::move(help)};
+  };
+  return {
+      .name = "tcp-connectivity",
+      .summary = "Whether each host can open TCP connections to the others, and how long that takes.",
+      .scope = Scope::Group,
+      .parameters =
+          {
+              {.name = "hostfile",
+               .type = Line,
+               .help = "A file with a host a line; unset means the run's hosts."},
+              {.name = "port",
+               .type = Integer,
+               .fallback = "22",
+               .help = "Where something listens.",
+               .minimum = 1,
+               .check = check_port},
+              {.name = "count",
+               .type = Integer,
+               .fallback = "10",
+               .help = "Connections to each host.",
+               .minimum = 1},
+              {.name = "timeout",
+               .type = Real,
+               .fallback = "1",
+               .help = "Seconds to wait for each.",
+               .minimum = 0.01},
+              {.name = "parallel",
+               .type = Integer,
+               .fallback = "-1",
+               .help = "Hosts to try at once, up to 256; below 1 means 64."},
+          },
+      .metrics =
+          {
+              metric("successed_count", "", Better::Higher, "Connections made."),
+              metric("failed_count", "", Better::Lower, "Connections refused or unanswered."),
+              metric("success_rate", "%", Better::Higher, "The share that was made."),
+              metric("time_{statistic}", "ms", Better::Neither, "Of those made: min, max and avg."),
+          },
+  };
+}
+
+}  // namespace sb
