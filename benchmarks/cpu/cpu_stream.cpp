@@ -1,3 +1,4 @@
+#include "benchmarks/parameter_limits.hpp"
 #include "core/descriptor.hpp"
 
 namespace sb {
@@ -22,7 +23,8 @@ Descriptor describe_cpu_stream() {
               {.name = "array_size",
                .type = Bytes,
                .help = "Of each of three arrays; unset means four times the caches, and at least 256M.",
-               .minimum = 4096},
+               .minimum = 4096,
+               .check = check_at_most<buffer_size_limit>},
               {.name = "cpu_arch",
                .fallback = "other",
                .help = "No effect: the arrays are sized from the caches.",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "benchmarks/cpu/numa_memory.hpp"
 #include "benchmarks/cpu/stream_kernels.hpp"
 #include "core/error.hpp"
 #include "core/random.hpp"
@@ -23,16 +24,11 @@ std::vector<int> as_ints(const std::vector<std::int64_t>& numbers) {
   return {numbers.begin(), numbers.end()};
 }
 
-std::size_t doubles_per_thread(const Context& context, std::size_t threads) {
-  const os::Topology& topology = context.topology();
-  const std::int64_t beyond_caches = std::max<std::int64_t>(4 * topology.cache_bytes(), 256 << 20);
-  const std::int64_t bytes = context.arguments()
-                                 .optional_integer("array_size")
-                                 .value_or(std::min(beyond_caches, topology.memory_bytes() / 8));
-  if (3 * bytes > topology.memory_bytes()) {
-    throw Unavailable(fmt::format("three arrays of {} bytes do not fit in the memory", bytes));
-  }
-  return std::max<std::size_t>(1, bytes / sizeof(double) / threads / doubles_per_line) * doubles_per_line;
+std::size_t doubles_per_thread(const Context& context, std::span<const int> cpus) {
+  const std::int64_t bytes =
+      context.arguments().optional_integer("array_size").value_or(beyond_caches(context.topology(), cpus));
+  os::require_free_memory(3 * bytes);
+  return std::max<std::size_t>(1, bytes / sizeof(double) / cpus.size() / words_per_line) * words_per_line;
 }
 
 class Stream {
@@ -41,7 +37,7 @@ class Stream {
       : context_(context),
         cpus_(std::move(cpus)),
         team_(context.topology(), cpus_),
-        share_(doubles_per_thread(context, team_.size())),
+        share_(doubles_per_thread(context, cpus_)),
         a_(share_ * team_.size() * sizeof(double)),
         b_(a_.bytes()),
         output_(a_.bytes()) {
@@ -64,9 +60,8 @@ class Stream {
       std::ranges::fill(part(output_, thread), std::numeric_limits<double>::quiet_NaN());
     });
     const Workload workload{.bytes = static_cast<double>(kernel.arrays_touched() * a_.bytes())};
-    const Sampling sampling = context_.sampling({.sample_time = Seconds(0.01), .time_cap = Seconds(0.5)});
     const Measurement measurement = context_.measure(
-        workload, sampling, host_timed([&](std::int64_t passes) {
+        workload, context_.sampling(memory_sampling), host_timed([&](std::int64_t passes) {
           team_.run([&](std::size_t thread) {
             for (std::int64_t pass = 0; pass < passes; ++pass) {
               kernel.run(part(a_, thread).data(), part(b_, thread).data(), part(output_, thread));
@@ -127,7 +122,7 @@ class Stream {
 void run_cpu_stream(Context& context) {
   const std::vector<int> cpus = context.arguments().given("cores")
                                     ? as_ints(context.arguments().integers("cores"))
-                                    : context.topology().cores(context.binding().cpu_nodes);
+                                    : cores_of(context.topology(), context.binding().cpu_nodes);
   for (const int cpu : cpus) {
     if (!context.topology().has_cpu(cpu)) {
       throw Unavailable(fmt::format("CPU {} is not there, or not given to this run", cpu));

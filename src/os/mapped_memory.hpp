@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <filesystem>
 #include <span>
 
 namespace sb::os {
@@ -27,5 +29,11 @@ class MappedMemory {
   void* data_;
   std::size_t bytes_;
 };
+
+/// The machine's memory, or less where a control group limits this process. `root` holds proc/ and sys/.
+std::int64_t memory_limit_bytes(const std::filesystem::path& root = "/");
+
+/// Throws Unavailable unless so many bytes can be had now. Asking for more would end in the OOM killer.
+void require_free_memory(std::int64_t bytes);
 
 }  // namespace sb::os

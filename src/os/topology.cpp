@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <hwloc.h>
 
+#include <algorithm>
 #include <cstring>
+#include <set>
+#include <tuple>
 
 #include "core/error.hpp"
 #include "os/file_descriptor.hpp"
@@ -26,6 +29,24 @@ std::vector<hwloc_obj_t> objects(hwloc_topology_t topology, hwloc_obj_type_t typ
   return found;
 }
 
+const hwloc_obj& node_numbered(hwloc_topology_t topology, int number) {
+  const hwloc_obj* node = hwloc_get_numanode_obj_by_os_index(topology, number);
+  if (node == nullptr) {
+    throw Unavailable(fmt::format("there is no NUMA node {}", number));
+  }
+  return *node;
+}
+
+/// hwloc lends a memory-only node the CPUs near it. A CPU's own node is the one closest to it in the tree,
+/// and among equals the first, because Linux numbers the nodes with CPUs first.
+int home_node(hwloc_topology_t topology, int cpu) {
+  const auto distance = [&](const hwloc_obj* node) {
+    return std::tuple(hwloc_bitmap_isset(node->cpuset, cpu) == 0, hwloc_bitmap_weight(node->cpuset),
+                      node->os_index);
+  };
+  return static_cast<int>(std::ranges::min(objects(topology, HWLOC_OBJ_NUMANODE), {}, distance)->os_index);
+}
+
 /// The union of the given nodes' CPU sets or node sets.
 Bitmap union_of(hwloc_topology_t topology, std::span<const int> nodes, hwloc_bitmap_t hwloc_obj::* member) {
   Bitmap set = empty_bitmap();
@@ -33,11 +54,7 @@ Bitmap union_of(hwloc_topology_t topology, std::span<const int> nodes, hwloc_bit
     hwloc_bitmap_copy(set.get(), hwloc_get_root_obj(topology)->*member);
   }
   for (const int number : nodes) {
-    const hwloc_obj* node = hwloc_get_numanode_obj_by_os_index(topology, number);
-    if (node == nullptr) {
-      throw Unavailable(fmt::format("there is no NUMA node {}", number));
-    }
-    hwloc_bitmap_or(set.get(), set.get(), node->*member);
+    hwloc_bitmap_or(set.get(), set.get(), node_numbered(topology, number).*member);
   }
   return set;
 }
@@ -75,11 +92,17 @@ std::int64_t Topology::memory_bytes() const {
   return static_cast<std::int64_t>(hwloc_get_root_obj(handle_.get())->total_memory);
 }
 
-std::int64_t Topology::cache_bytes() const {
+std::int64_t Topology::memory_bytes(int node) const {
+  return static_cast<std::int64_t>(node_numbered(handle_.get(), node).attr->numanode.local_memory);
+}
+
+std::int64_t Topology::cache_bytes(std::span<const int> cpus) const {
   std::int64_t bytes = 0;
   for (const auto level : {HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L2CACHE}) {
     for (const hwloc_obj* cache : bytes == 0 ? objects(handle_.get(), level) : std::vector<hwloc_obj_t>{}) {
-      bytes += static_cast<std::int64_t>(cache->attr->cache.size);
+      if (std::ranges::any_of(cpus, [&](int cpu) { return hwloc_bitmap_isset(cache->cpuset, cpu) != 0; })) {
+        bytes += static_cast<std::int64_t>(cache->attr->cache.size);
+      }
     }
   }
   return bytes;
@@ -90,7 +113,31 @@ std::vector<int> Topology::numa_nodes() const {
   for (const hwloc_obj* node : objects(handle_.get(), HWLOC_OBJ_NUMANODE)) {
     numbers.push_back(static_cast<int>(node->os_index));
   }
+  std::ranges::sort(numbers);
   return numbers;
+}
+
+std::vector<int> Topology::cpu_nodes() const {
+  std::set<int> homes;
+  for (const int cpu : cores()) {
+    homes.insert(home_node(handle_.get(), cpu));
+  }
+  return {homes.begin(), homes.end()};
+}
+
+std::vector<int> Topology::memory_nodes() const {
+  std::vector<int> nodes = numa_nodes();
+  std::erase_if(nodes, [&](int node) { return memory_bytes(node) == 0; });
+  return nodes;
+}
+
+int Topology::nearest_cpu_node(int node) const {
+  const std::vector<int> homes = cpu_nodes();
+  if (std::ranges::binary_search(homes, node)) {
+    return node;
+  }
+  const std::vector<int> near = cores({&node, 1});
+  return near.empty() ? homes.front() : home_node(handle_.get(), near.front());
 }
 
 std::vector<int> Topology::cores(std::span<const int> nodes) const {

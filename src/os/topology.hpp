@@ -20,11 +20,20 @@ class Topology {
 
   std::string cpu_model() const;
   std::int64_t memory_bytes() const;
-  /// All last-level caches together.
-  std::int64_t cache_bytes() const;
+  /// Throws Unavailable if there is no such node.
+  std::int64_t memory_bytes(int node) const;
+  /// The last-level caches of the given CPUs together.
+  std::int64_t cache_bytes(std::span<const int> cpus) const;
   /// Memory-only nodes too.
   std::vector<int> numa_nodes() const;
-  /// The first CPU of each core on the given nodes, or on all if none is given.
+  /// Those with CPUs of their own, which HBM and CXL nodes are not.
+  std::vector<int> cpu_nodes() const;
+  /// Those with memory.
+  std::vector<int> memory_nodes() const;
+  /// `node` if it has CPUs, else the node of the CPUs nearest to it.
+  int nearest_cpu_node(int node) const;
+  /// The first CPU of each core on the given nodes, or on all if none is given. A memory-only node stands
+  /// for the CPUs near it.
   std::vector<int> cores(std::span<const int> nodes = {}) const;
   bool has_cpu(int cpu) const;
 

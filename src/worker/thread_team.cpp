@@ -4,11 +4,16 @@
 
 namespace sb {
 
-ThreadTeam::ThreadTeam(const os::Topology& topology, std::span<const int> cpus)
-    : planned_size_(cpus.size()), gate_(std::ssize(cpus) + 1), meeting_(std::ssize(cpus)) {
-  for (std::size_t thread = 0; thread < cpus.size(); ++thread) {
+ThreadTeam::ThreadTeam(std::size_t size)
+    : planned_size_(size),
+      gate_(static_cast<std::ptrdiff_t>(size) + 1),
+      meeting_(static_cast<std::ptrdiff_t>(size)) {
+  for (std::size_t thread = 0; thread < size; ++thread) {
     crew_.threads.emplace_back([this, thread] { serve(thread); });
   }
+}
+
+ThreadTeam::ThreadTeam(const os::Topology& topology, std::span<const int> cpus) : ThreadTeam(cpus.size()) {
   run([&](std::size_t thread) { topology.bind_this_thread(cpus[thread]); });
 }
 

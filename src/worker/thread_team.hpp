@@ -13,9 +13,12 @@
 
 namespace sb {
 
-/// Threads that are each bound to one CPU and do each piece of work together.
+/// Threads that do each piece of work together.
 class ThreadTeam {
  public:
+  /// The threads run wherever this one may.
+  explicit ThreadTeam(std::size_t size);
+  /// A thread bound to each CPU.
   ThreadTeam(const os::Topology& topology, std::span<const int> cpus);
 
   std::size_t size() const { return crew_.threads.size(); }

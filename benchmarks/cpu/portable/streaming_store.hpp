@@ -4,10 +4,9 @@
 
 namespace sb {
 
-using Doubles [[gnu::vector_size(16)]] = double;
-
 /// Arm's cores notice a stream of whole lines by themselves.
-inline void store_streaming(double* address, Doubles values) {
+template <class Vector>
+void store_streaming(void* address, Vector values) {
   std::memcpy(address, &values, sizeof values);
 }
 

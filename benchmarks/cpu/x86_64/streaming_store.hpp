@@ -2,13 +2,15 @@
 
 #include <emmintrin.h>
 
+#include <bit>
+
 namespace sb {
 
-using Doubles [[gnu::vector_size(16)]] = double;
-
-/// An ordinary store first reads the line that it overwrites, which is traffic that nobody counts.
-inline void store_streaming(double* address, Doubles values) {
-  _mm_stream_pd(address, values);
+/// Stores 16 bytes. An ordinary store first reads the line that it overwrites, which is traffic that nobody
+/// counts.
+template <class Vector>
+void store_streaming(void* address, Vector values) {
+  _mm_stream_si128(static_cast<__m128i*>(address), std::bit_cast<__m128i>(values));
 }
 
 inline void finish_streaming() {
