@@ -28,7 +28,6 @@ constexpr std::array absences = {
             "(pytorch-)?(matmul|sharding-matmul|computation-communication-overlap|dist-inference)",
             "sb does not have this GPU benchmark"},
 
-    Absence{"cpu-memory-bw-latency|cpu-hpl|disk-benchmark", "sb does not have this host benchmark"},
 };
 
 }  // namespace

@@ -1,0 +1,1 @@
+sb_test(storage_tests SOURCES disk_benchmark_test.cpp disk_parts_test.cpp LIBRARIES sb_host_benchmarks)
