@@ -1,1 +1,2 @@
 add_subdirectory(disk)
+add_subdirectory(mlperf)
