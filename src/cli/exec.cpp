@@ -7,9 +7,11 @@
 #include "core/text.hpp"
 #include "os/environment.hpp"
 #include "os/signals.hpp"
+#include "report/figures_text.hpp"
 #include "report/terminal.hpp"
 #include "run/execute.hpp"
 #include "run/node_folder.hpp"
+#include "run/summary.hpp"
 
 namespace sb::cli {
 namespace {
@@ -41,10 +43,23 @@ Plan without_modes(Plan plan) {
   return plan;
 }
 
+Fleet fleet_of(NodeRecord record, const std::shared_ptr<const Plan>& plan) {
+  Fleet fleet;
+  const int node = fleet.add_node(record.node, "");
+  for (const auto& [name, value] : summarize(*plan, record.results)) {
+    fleet.set(node, fleet.column_named(name), value);
+  }
+  fleet.nodes[node].take_record(std::move(record), plan);
+  if (os::stop_signal() != 0) {
+    fleet.problems.push_back({Severity::Unverified, "the run did not finish", "Run it again."});
+  }
+  return fleet;
+}
+
 int exec(const ConfigOptions& options) {
-  RunRecords records{.run = {.plan = without_modes(options.load().plan)}};
-  const Plan& plan = records.run.plan;
-  NodeRecord& node = records.nodes.emplace_back(NodeRecord{.node = plan.hosts.front()});
+  const auto shared_plan = std::make_shared<const Plan>(without_modes(options.load().plan));
+  const Plan& plan = *shared_plan;
+  NodeRecord node{.node = plan.hosts.front()};
   NodeFolder folder(plan, options.output_folder());
 
   os::catch_stop_signals();
@@ -53,10 +68,11 @@ int exec(const ConfigOptions& options) {
     add_to_record(node, envelope.message);
   });
   folder.flush();
-  records.run.state = os::stop_signal() == 0 ? RunState::Finished : RunState::Interrupted;
 
-  const Diagnosis diagnosis = diagnose(records);
-  print(fmt::format("Results: {}\n{}", folder.path().string(), terminal_text(diagnosis)));
+  const Fleet fleet = fleet_of(std::move(node), shared_plan);
+  const Diagnosis diagnosis = diagnose(fleet, {});
+  print(fmt::format("{}Results: {}\n\n{}", figures_text(fleet, {}), folder.path().string(),
+                    verdict_text(fleet, diagnosis)));
   return static_cast<int>(diagnosis.verdict());
 }
 

@@ -62,4 +62,17 @@ std::optional<std::vector<std::string_view>> Regex::search(std::string_view text
   return groups;
 }
 
+std::string replace_groups(std::string_view text, std::span<const std::string_view> groups,
+                           std::string_view replacement) {
+  std::string replaced;
+  const char* rest = text.begin();
+  for (const std::string_view group : groups) {
+    if (group.data() != nullptr && group.begin() >= rest) {
+      replaced.append(rest, group.begin()).append(replacement);
+      rest = group.end();
+    }
+  }
+  return replaced.append(rest, text.end());
+}
+
 }  // namespace sb

@@ -1,1 +1,37 @@
-sb_library(sb_diagnose SOURCES diagnosis.cpp run_records.cpp PUBLIC sb_os)
+sb_library(sb_diagnose
+  SOURCES
+    baseline.cpp
+    diagnosis.cpp
+    findings.cpp
+    fleet.cpp
+    host_groups.cpp
+    input/evidence.cpp
+    input/json_objects.cpp
+    input/json_text.cpp
+    input/load.cpp
+    input/results_file.cpp
+    input/run_folder.cpp
+    judge/baseline_fit.cpp
+    judge/column.cpp
+    judge/gaps.cpp
+    judge/groups.cpp
+    judge/judge.cpp
+    judge/scatter.cpp
+    judge/siblings.cpp
+    judge/stalls.cpp
+    known_names.cpp
+    learn.cpp
+    meaning.cpp
+    parallel.cpp
+    parts.cpp
+    recorded_problems.cpp
+    reference.cpp
+    return_codes.cpp
+    rules/apply_rules.cpp
+    rules/criterion.cpp
+    rules/expression.cpp
+    rules/pattern.cpp
+    rules/rule.cpp
+    wording.cpp
+  PUBLIC sb_config sb_os
+  PRIVATE sb_catalogue nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads)

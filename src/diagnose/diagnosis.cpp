@@ -1,45 +1,61 @@
 #include "diagnose/diagnosis.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <array>
+
+#include "diagnose/findings.hpp"
+#include "diagnose/judge/judge.hpp"
+#include "diagnose/recorded_problems.hpp"
+#include "diagnose/rules/apply_rules.hpp"
 
 namespace sb {
 
-Verdict Diagnosis::verdict() const {
-  const auto has = [&](Severity severity) {
-    return std::ranges::any_of(findings,
-                               [&](const Finding& finding) { return finding.problem.severity == severity; });
-  };
-  if (has(Severity::Fault)) {
-    return Verdict::Faulty;
-  }
-  return has(Severity::Unverified) ? Verdict::CouldNotTell : Verdict::Healthy;
+std::string_view to_string(Verdict verdict) {
+  return std::array{"healthy", "faulty", "could not tell"}.at(static_cast<std::size_t>(verdict));
 }
 
-Diagnosis diagnose(const RunRecords& records) {
-  Diagnosis diagnosis{.nodes = records.run.plan.hosts};
-  if (records.run.state != RunState::Finished) {
-    diagnosis.findings.push_back({"", {Severity::Unverified, "the run did not finish", "Run it again."}});
+void Diagnosis::remark(std::string cause, Problem problem) {
+  findings.push_back({.cause = std::move(cause), .problem = std::move(problem)});
+}
+
+std::span<const Deviation> Diagnosis::deviations_of(int node) const {
+  return std::ranges::equal_range(deviations, node, {}, &Deviation::node);
+}
+
+std::span<const Finding> Diagnosis::findings_of(std::optional<int> node) const {
+  return std::ranges::equal_range(findings, node, {}, &Finding::node);
+}
+
+Verdict Diagnosis::verdict_from(std::span<const Finding> findings) {
+  Severity worst = Severity::Note;
+  for (const Finding& finding : findings) {
+    worst = std::max(worst, finding.problem.severity);
   }
-  for (const NodeRecord& node : records.nodes) {
-    std::vector<Problem> problems = node.hardware ? node.hardware->problems : std::vector<Problem>{};
-    problems.insert(problems.end(), node.problems.begin(), node.problems.end());
-    for (const Result& result : node.results) {
-      for (Problem problem : result.problems) {
-        problem.text = fmt::format("{} rank {} {}", records.run.plan.steps.at(result.task.step).name,
-                                   result.task.rank, problem.text);
-        problem.part = problem.part.empty() && result.gpu ? describe(*result.gpu) : problem.part;
-        problems.push_back(std::move(problem));
-      }
-    }
-    if (std::ranges::count(node.results, Outcome::Passed, &Result::outcome) == 0 && problems.empty()) {
-      problems.push_back({Severity::Unverified, "nothing was measured"});
-    }
-    for (Problem& problem : problems) {
-      diagnosis.findings.push_back({node.node, std::move(problem)});
-    }
+  return std::array{Verdict::Healthy, Verdict::CouldNotTell, Verdict::Faulty}.at(
+      static_cast<std::size_t>(worst));
+}
+
+Verdict Diagnosis::verdict() const {
+  return verdict_from(findings);
+}
+
+Verdict Diagnosis::verdict_of(int node) const {
+  const Verdict own = verdict_from(findings_of(node));
+  const bool in_doubt = verdict_from(findings_of(std::nullopt)) != Verdict::Healthy;
+  return own == Verdict::Healthy && in_doubt ? Verdict::CouldNotTell : own;
+}
+
+Diagnosis diagnose(const Fleet& fleet, const Standards& standards) {
+  Diagnosis diagnosis;
+  add_recorded_problems(fleet, diagnosis);
+  if (standards.rules.empty()) {
+    judge(fleet, standards, diagnosis);
+  } else {
+    apply_rules(fleet, standards, diagnosis);
   }
+  std::ranges::stable_sort(diagnosis.deviations, {}, &Deviation::node);
+  add_findings(fleet, standards, diagnosis);
+  std::ranges::stable_sort(diagnosis.findings, {}, &Finding::node);
   return diagnosis;
 }
 

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/records.hpp"
+#include "diagnose/meaning.hpp"
+
+namespace sb {
+
+/// The value of a metric that a node does not have.
+inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+/// Stands for a NaN or an infinity in the input.
+inline constexpr double garbled = std::numeric_limits<double>::infinity();
+
+/// What the samples behind one node's figure show. Shares are fractions of one.
+struct Steadiness {
+  int node = 0;
+  float spread = 0;
+  /// Half the width of the figure's confidence interval.
+  float error = 0;
+  /// The area between the samples' distribution and their median, on the slow side.
+  float lost_time = 0;
+  /// The GPU's clock and throttle reasons as a clause, if it was throttled.
+  std::string throttling;
+};
+
+/// One metric over all nodes. Only the stretch from its first node to its last is held, since a figure of
+/// two hosts has a name of its own.
+struct Column {
+  std::string name;
+  Meaning meaning;
+  int first_node = 0;
+  std::vector<double> values;
+  /// In the order of the nodes.
+  std::vector<Steadiness> evidence;
+
+  int end_node() const { return first_node + static_cast<int>(values.size()); }
+  double at(int node) const {
+    return node >= first_node && node < end_node() ? values[node - first_node] : absent;
+  }
+  /// False for an absent or garbled value, and for the mark of a failure.
+  bool is_measurement(double value) const {
+    return std::isfinite(value) && (value != -1 || !meaning.marks_failure);
+  }
+  std::vector<double> measurements() const;
+  const Steadiness* evidence_of(int node) const;
+  /// Those of `nodes`, which are in order, that lie in the stretch held.
+  std::span<const int> within(std::span<const int> nodes) const;
+};
+
+/// One rank's share of a step.
+struct TaskRecord {
+  const Step* step = nullptr;
+  int rank = 0;
+  Outcome outcome = Outcome::Passed;
+  /// Its position in the node's `gpus_used`.
+  std::optional<int> gpu;
+  std::vector<Problem> problems;
+};
+
+struct FleetNode {
+  /// The host's name; where several inputs hold the host, the later ones add their own name.
+  std::string name;
+  std::string host;
+  std::optional<Hardware> hardware;
+  /// Set if sb ran the node, and so recorded what follows.
+  std::shared_ptr<const Plan> plan;
+  std::vector<Problem> problems;
+  std::vector<TaskRecord> tasks;
+  std::vector<Gpu> gpus_used;
+  bool has_values = false;
+
+  void take_record(NodeRecord record, std::shared_ptr<const Plan> run_plan);
+  /// The tasks that stand behind a metric.
+  std::vector<const TaskRecord*> tasks_of(const Meaning& meaning) const;
+};
+
+/// Nodes of like hardware, which can be compared with one another.
+struct Cohort {
+  /// Empty if unknown, or if they have none.
+  std::string gpu_model;
+  std::vector<int> nodes;
+};
+
+/// All that was read of one or more runs. Nodes and columns are referred to by their position here.
+class Fleet {
+ public:
+  std::vector<FleetNode> nodes;
+  std::vector<Column> columns;
+  /// What is wrong with a run as a whole.
+  std::vector<Problem> problems;
+  /// The hosts of each group of a pattern, by `{step}/{round}_{group}`.
+  std::map<std::string, std::vector<std::string>> pattern_groups;
+
+  int node_count() const { return static_cast<int>(nodes.size()); }
+  int column_count() const { return static_cast<int>(columns.size()); }
+  int add_node(const std::string& host, const std::string& source);
+  /// Adds the column if it is new.
+  int column_named(std::string_view name);
+  std::optional<int> find_column(std::string_view name) const;
+  std::optional<int> find_node(std::string_view name) const;
+  /// Nodes must come in order. Throws InputError for a second value, and past the limit on size.
+  void set(int node, int column, double value);
+
+  /// The largest comes first.
+  std::vector<Cohort> cohorts() const;
+
+ private:
+  std::map<std::string, int, std::less<>> column_by_name_;
+  std::map<std::string, int, std::less<>> node_by_name_;
+  std::size_t cells_ = 0;
+};
+
+}  // namespace sb

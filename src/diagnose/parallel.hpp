@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace sb {
+
+/// Runs `work` on a few threads at once, this one among them, and passes on an exception.
+void on_each_thread(const std::function<void()>& work);
+
+/// Calls `work` once with each index below `count`, in no fixed order.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work);
+
+}  // namespace sb

@@ -1,0 +1,90 @@
+#include "diagnose/parts.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace sb {
+namespace {
+
+using Kind = Part::Kind;
+
+/// Metrics number GPUs as the run saw them, which CUDA_VISIBLE_DEVICES may have reordered.
+std::string gpu_text(const FleetNode& node, int position) {
+  const bool is_known = node.hardware && position < std::ssize(node.hardware->gpus);
+  return is_known ? describe(node.hardware->gpus[position]) : fmt::format("GPU {}", position);
+}
+
+/// The one GPU that the tasks behind a metric ran on.
+std::optional<int> gpu_used(const FleetNode& node, const Meaning& meaning) {
+  std::set<std::optional<int>> used;
+  for (const TaskRecord* task : node.tasks_of(meaning)) {
+    used.insert(task->gpu);
+  }
+  return used.size() == 1 ? *used.begin() : std::nullopt;
+}
+
+}  // namespace
+
+std::string part_text(const FleetNode& node, const Meaning& meaning) {
+  const Part& part = meaning.part;
+  const bool may_be_gpu = part.kind == Kind::Node || part.kind == Kind::Rank || part.kind == Kind::Gpu;
+  const bool is_gpu_by_name = part.kind == Kind::Gpu && !meaning.rank;
+  const bool has_choice = node.hardware && node.hardware->gpus.size() > 1;
+  if (const auto used = gpu_used(node, meaning); used && may_be_gpu && !(is_gpu_by_name && has_choice)) {
+    return describe(node.gpus_used[*used]);
+  }
+  switch (part.kind) {
+    case Kind::Rank:
+      return fmt::format("rank {}", part.index);
+    case Kind::Gpu:
+      return gpu_text(node, part.index);
+    case Kind::GpuLink:
+      return fmt::format("link between {} and {}", gpu_text(node, std::min(part.index, part.peer)),
+                         gpu_text(node, std::max(part.index, part.peer)));
+    case Kind::Nic:
+      return fmt::format("NIC {}", part.index);
+    case Kind::Disk:
+      return "disk " + part.name;
+    case Kind::Numa:
+      return fmt::format("memory of NUMA node {}", part.peer);
+    default:
+      return "";
+  }
+}
+
+std::vector<std::string> parts_to_blame(const FleetNode& node, std::span<const Meaning* const> meanings) {
+  std::vector<std::string> parts;
+  std::map<int, std::set<int>> bad_peers;
+  for (const Meaning* meaning : meanings) {
+    parts.push_back(part_text(node, *meaning));
+    if (const Part& part = meaning->part; part.kind == Kind::GpuLink) {
+      bad_peers[part.index].insert(part.peer);
+      bad_peers[part.peer].insert(part.index);
+    }
+  }
+  while (!bad_peers.empty()) {
+    const auto worst =
+        std::ranges::max_element(bad_peers, {}, [](const auto& item) { return item.second.size(); });
+    const auto [gpu, peers] = *worst;
+    if (peers.size() < 2) {
+      break;
+    }
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+      const Part& part = meanings[at]->part;
+      if (part.kind == Kind::GpuLink && ((part.index == gpu && peers.contains(part.peer)) ||
+                                         (part.peer == gpu && peers.contains(part.index)))) {
+        parts[at] = gpu_text(node, gpu);
+      }
+    }
+    for (const int peer : peers) {
+      bad_peers[peer].erase(gpu);
+    }
+    bad_peers.erase(gpu);
+  }
+  return parts;
+}
+
+}  // namespace sb

@@ -1,0 +1,115 @@
+#include "diagnose/rules/pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace sb {
+namespace {
+
+/// Up to three, by how many runs of three letters they share with the pattern, which ignores its syntax.
+std::vector<std::string> nearest_names(std::string_view pattern, const std::set<std::string>& names) {
+  constexpr std::size_t run = 3;
+  std::vector<std::pair<int, std::string>> scored;
+  for (const std::string& name : names) {
+    int shared = 0;
+    for (std::size_t at = 0; at + run <= pattern.size(); ++at) {
+      shared += name.find(pattern.substr(at, run)) != std::string::npos ? 1 : 0;
+    }
+    if (shared > 0) {
+      scored.emplace_back(-shared, name);
+    }
+  }
+  std::ranges::sort(scored);
+  std::vector<std::string> best;
+  for (std::size_t at = 0; at < std::min<std::size_t>(scored.size(), 3); ++at) {
+    best.push_back(scored[at].second);
+  }
+  return best;
+}
+
+}  // namespace
+
+MetricPattern::MetricPattern(const yaml::Node& node)
+    : text_(node.text()),
+      location_(node.location),
+      regex_(located(location_, "metrics", [&] { return Regex(text_); })) {}
+
+bool MetricPattern::selects(std::string_view name) const {
+  return benchmark_of(name) == benchmark_of(text_) && text_.find('/') != std::string::npos &&
+         (name == text_ || located(location_, "metrics", [&] { return regex_.matches(name); }));
+}
+
+Problem MetricPattern::why_unused(const std::string& rule, const Fleet& fleet) const {
+  const std::string_view benchmark = benchmark_of(text_);
+  const bool ran = std::ranges::any_of(
+      fleet.columns, [&](const Column& column) { return benchmark_of(column.name) == benchmark; });
+  std::set<std::string> names;
+  for (const Column& column : fleet.columns) {
+    if (!ran || benchmark_of(column.name) == benchmark) {
+      names.insert(column.name == without_rank(column.name) ? column.name
+                                                            : fmt::format("{}:N", without_rank(column.name)));
+    }
+  }
+  const std::vector<std::string> near = nearest_names(text_, names);
+  const std::string hint = near.empty() ? "" : "; the nearest metrics are " + join(near, ", ");
+  const std::string start = fmt::format("{}: rule '{}'", to_string(location_), rule);
+  if (text_.find('/') == std::string::npos || benchmark.empty() ||
+      benchmark.find_first_of("*+?([\\|^") != std::string_view::npos) {
+    return {Severity::Unverified,
+            fmt::format("{} is dead: '{}' does not start with a benchmark's name and a '/'{}", start, text_,
+                        hint),
+            "Write the benchmark's name out; only the rest may be a regular expression."};
+  }
+  if (ran) {
+    return {Severity::Unverified, fmt::format("{} is dead: '{}' matches no metric{}", start, text_, hint),
+            "Correct the pattern. It is a regular expression, so any text is '.*' and not '*'."};
+  }
+  return {Severity::Note,
+          fmt::format("{} is not applied to '{}': no node ran {}{}", start, text_, benchmark, hint)};
+}
+
+std::vector<MetricPattern> read_patterns(const yaml::Node& rule) {
+  std::vector<MetricPattern> patterns;
+  for (const yaml::Node& item : rule.at("metrics").items()) {
+    patterns.emplace_back(item);
+  }
+  if (patterns.empty()) {
+    rule.fail("its list of metrics is empty");
+  }
+  return patterns;
+}
+
+const std::vector<yaml::Node>& rules_in(const yaml::Node& file) {
+  const yaml::Node& rules = file.at("superbench").at("rules");
+  if (rules.members().empty()) {
+    rules.fail("there are none");
+  }
+  return rules.members();
+}
+
+Selection select(std::span<const MetricPattern> patterns, const Fleet& fleet) {
+  Selection selection;
+  std::map<std::string_view, int> by_name;
+  for (const MetricPattern& pattern : patterns) {
+    bool is_used = false;
+    for (int column = 0; column < fleet.column_count(); ++column) {
+      if (pattern.selects(fleet.columns[column].name)) {
+        by_name[fleet.columns[column].name] = column;
+        is_used = true;
+      }
+    }
+    if (!is_used) {
+      selection.unused.push_back(&pattern);
+    }
+  }
+  for (const auto& [name, column] : by_name) {
+    selection.columns.push_back(column);
+  }
+  return selection;
+}
+
+}  // namespace sb

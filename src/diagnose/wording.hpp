@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "diagnose/diagnosis.hpp"
+
+// Pieces that findings and reports are written with.
+namespace sb {
+
+/// Four significant digits, and no exponent for a large number.
+std::string figure_text(double value);
+std::string figure_text(double value, const Meaning& meaning);
+
+/// "a, b, c and 12 more".
+std::string some_of(std::span<const std::string> names, std::size_t most = 3);
+
+/// "at 50% of the fleet", or "12% slower than the baseline" for a time.
+std::string shortfall_text(double value, double expected, Better better, std::string_view yardstick);
+
+/// "node-17 GPU 3 (…): host copies at 50% of the fleet: …", without the advice.
+std::string sentence(std::string_view node, const Problem& problem);
+std::string sentence(const Finding& finding, const Fleet& fleet);
+
+}  // namespace sb
