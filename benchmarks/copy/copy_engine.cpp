@@ -28,6 +28,12 @@ bool open_peer_access(const gpu::Device& from, const gpu::Device& to) {
   return possible != 0;
 }
 
+/// One GPU's SMs copy both ways over one link.
+bool is_duplex(const Transfer& there, Transfer back) {
+  std::swap(back.from, back.to);
+  return there == back && there.method == CopyMethod::Kernel && there.from != there.to;
+}
+
 void copy_now(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
   gpu::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "a copy");
   gpu::synchronize(stream);
@@ -105,7 +111,7 @@ CopyEngine::Copy CopyEngine::prepare(const Transfer& transfer, std::map<Place, s
   return {transfer, from, to, gpu::make_stream(), pattern.value};
 }
 
-gpu::Lane CopyEngine::lane_of(const Copy& copy) const {
+gpu::Lane CopyEngine::lane_of(const Copy& copy, const Copy* back) const {
   const Transfer& transfer = copy.transfer;
   gpu::Lane lane{.device = devices_[transfer.driver], .stream = copy.stream.get(), .timed = transfer.timed};
   if (transfer.method == CopyMethod::Engine) {
@@ -123,6 +129,13 @@ gpu::Lane CopyEngine::lane_of(const Copy& copy) const {
   if (transfer.blocks > 0) {
     blocks = transfer.blocks;
     threads = transfer.threads;
+  }
+  if (back != nullptr) {
+    lane.enqueue = [&copy, back, blocks, threads] {
+      enqueue_duplex_kernel(copy.to, copy.from, back->to, back->from, copy.transfer.bytes, blocks, threads,
+                            copy.stream.get());
+    };
+    return lane;
   }
   lane.enqueue = [&copy, blocks, threads] {
     enqueue_copy_kernel(copy.to, copy.from, copy.transfer.bytes, blocks, threads, copy.stream.get());
@@ -171,7 +184,12 @@ std::optional<Measurement> CopyEngine::measure(const CopyCase& copy, const Sampl
   std::deque<Copy> copies;
   std::vector<gpu::Lane> lanes;
   for (const Transfer& transfer : copy.transfers) {
-    lanes.push_back(lane_of(copies.emplace_back(prepare(transfer, slots_used))));
+    copies.push_back(prepare(transfer, slots_used));
+  }
+  for (std::size_t i = 0; i < copies.size(); ++i) {
+    const bool duplex = i + 1 < copies.size() && is_duplex(copies[i].transfer, copies[i + 1].transfer);
+    lanes.push_back(lane_of(copies[i], duplex ? &copies[i + 1] : nullptr));
+    i += duplex ? 1 : 0;
   }
   const Measurement measurement =
       gpu::measure(lanes, {.bytes = copy.counted_bytes, .peak = peak(copy)}, sampling);

@@ -48,7 +48,8 @@ class CopyEngine {
   /// The `slot`th buffer at a place, of at least `bytes`.
   void* buffer(Place place, std::size_t slot, std::size_t bytes);
   Copy prepare(const Transfer& transfer, std::map<Place, std::size_t>& slots_used);
-  gpu::Lane lane_of(const Copy& copy) const;
+  /// With `back`, one kernel does both.
+  gpu::Lane lane_of(const Copy& copy, const Copy* back) const;
   bool is_right(const Copy& copy);
   std::string describe(Place place) const;
   std::optional<double> peak(const CopyCase& copy) const;

@@ -62,17 +62,23 @@ class Matrix {
   }
 
   void add_host_cell(int gpu) {
-    const bool from_host = name_.starts_with("host");
+    const bool both_ways = says("bidirectional");
+    const bool duplex = both_ways && method_ == CopyMethod::Kernel;
+    const bool from_host = name_.starts_with("host") || duplex;
     std::vector<Transfer> transfers = {with_host(gpu, from_host)};
-    for (int other = 0; other < topology_.gpus(); ++other) {
-      if (other != gpu && says("all")) {
+    if (both_ways) {
+      transfers.push_back(duplex ? with_host(gpu, !from_host) : load(with_host(gpu, !from_host)));
+    }
+    for (int other = 0; other < topology_.gpus() && says("all"); ++other) {
+      if (other != gpu) {
         transfers.push_back(load(with_host(other, from_host)));
       }
-      if (says("bidirectional") && (other == gpu || says("all"))) {
+      if (other != gpu && both_ways) {
         transfers.push_back(load(with_host(other, !from_host)));
       }
     }
     add("cpu0", gpu, std::move(transfers));
+    cells_.back().counted_bytes = static_cast<double>(bytes_);
   }
 
   void add_fan_cell(int gpu) {

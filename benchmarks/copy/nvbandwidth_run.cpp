@@ -39,7 +39,7 @@ class Suite {
     for (const CopyCase& cell : cells(name)) {
       const auto measurement = is_latency ? engine_.measure_latency(cell.transfers.front(),
                                                                     context_.sampling(gpu::brief_sampling()))
-                                          : engine_.measure(cell, sampling_);
+                                          : measure(cell);
       whole = whole && measurement;
       if (measurement && is_latency) {
         context_.report_time(cell.metric, *measurement, 1e9);
@@ -55,6 +55,17 @@ class Suite {
   }
 
  private:
+  /// Several names stand for the very same copies, above all on a node with one GPU.
+  std::optional<Measurement> measure(const CopyCase& cell) {
+    const auto known = std::ranges::find(measured_, cell.transfers, &Measured::first);
+    return known != measured_.end()
+               ? known->second
+               : measured_.emplace_back(cell.transfers, engine_.measure(cell, sampling_)).second;
+  }
+
+  using Measured = std::pair<std::vector<Transfer>, std::optional<Measurement>>;
+
+  std::vector<Measured> measured_;
   Context& context_;
   CopyEngine& engine_;
   CopyTopology topology_;

@@ -155,7 +155,8 @@ void Device::note_conditions(const Conditions& conditions) {
                                          conditions.power_watts, join(conditions.throttle_reasons, ", ")),
                              "Check its cooling and its power supply.", describe(identity_)});
   }
-  if (!std::exchange(others_looked_for_, true)) {
+  const bool shared_on_purpose = context_.variables().contains("NCCL_HOSTID");
+  if (!shared_on_purpose && !std::exchange(others_looked_for_, true)) {
     if (const std::size_t processes = nvml::compute_processes(nvml_).size(); processes > 1) {
       context_.report_problem({Severity::Note,
                                "shared the GPU with another process, the likely cause of any slow figure",
