@@ -10,7 +10,7 @@ void run_case(gpu::Device& device, const GemmFormat& format, Shape shape, std::i
   shape.batch = std::max<std::int64_t>(batch, 1);
   GemmCase job{.name = fmt::format("{}_{}_{}_{}_{}", format.name, batch, shape.m, shape.n, shape.k),
                .product = {format, shape},
-               .sampling = context.sampling(gpu::sampling_under_load(), "num_warmup", "num_steps")};
+               .sampling = context.sampling(sampling_for(shape), "num_warmup", "num_steps")};
   if (context.arguments().flag("enable_autotune")) {
     job.autotune = {.minimum_time = Seconds(0.02),
                     .time_cap = Seconds(0.05),

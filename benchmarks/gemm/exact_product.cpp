@@ -17,20 +17,25 @@ const Product& checked_size(const Product& product) {
   return product;
 }
 
+Factor factor_of(const Product& product, bool is_a) {
+  const auto& [m, n, k, batch] = product.shape;
+  return {.lines = is_a ? m : n,
+          .k = k,
+          .batch = batch,
+          .seed = 2 * product.seed + (is_a ? 0 : 1),
+          .k_is_contiguous = is_a ? product.transpose_a : !product.transpose_b,
+          .complex = product.complex,
+          .thinning = is_a ? 1 : (k + most_terms - 1) / most_terms,
+          .dense = product.dense};
+}
+
 }  // namespace
 
 ExactProduct::ExactProduct(gpu::Device& device, const Product& product)
     : device_(device),
       product_(checked_size(product)),
-      a_factor_{product.shape.m,  product.shape.k,     product.shape.batch,
-                2 * product.seed, product.transpose_a, product.complex},
-      b_factor_{product.shape.n,
-                product.shape.k,
-                product.shape.batch,
-                2 * product.seed + 1,
-                !product.transpose_b,
-                product.complex,
-                (product.shape.k + most_terms - 1) / most_terms},
+      a_factor_(factor_of(product, true)),
+      b_factor_(factor_of(product, false)),
       a_(bytes_of(product.format.a, a_factor_.numbers())),
       b_(bytes_of(product.format.b, b_factor_.numbers())),
       output_(bytes_of(product.format.output,

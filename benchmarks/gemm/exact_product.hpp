@@ -17,6 +17,15 @@ struct Product {
   bool transpose_b = false;
   bool complex = false;
   std::uint64_t seed = 1;
+  /// Draws the most power. The GPU's power controller then swings the clock for seconds, so this is for
+  /// burn-in and not for a quick figure.
+  bool dense = false;
+
+  /// In the layout for which the format's units have their fastest kernels.
+  static Product fastest(const GemmFormat& format, const Shape& shape) {
+    const bool plain = format.units == Units::CudaCores;
+    return {.format = format, .shape = shape, .transpose_a = !plain, .transpose_b = plain};
+  }
 
   std::int64_t a_leading() const { return transpose_a ? shape.k : shape.m; }
   std::int64_t b_leading() const { return transpose_b ? shape.n : shape.k; }

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "benchmarks/gemm/plain_gemm.hpp"
 #include "core/error.hpp"
 
 namespace sb {
@@ -38,13 +39,13 @@ Arithmetic arithmetic_of(Accumulation accumulation) {
   }
 }
 
-std::uint64_t implementations_of(Units units) {
-  constexpr std::uint64_t every_format = ~CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK;
-  if (units == Units::CudaCores) {
-    return every_format | CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA;
-  }
-  return units == Units::TensorCores ? every_format | CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK
-                                     : ~std::uint64_t{0};
+bool uses_cuda_cores(const cublasLtMatmulAlgo_t& algorithm) {
+  std::uint64_t flags = 0;
+  std::size_t written = 0;
+  check_blas(cublasLtMatmulAlgoCapGetAttribute(&algorithm, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, &flags,
+                                               sizeof flags, &written),
+             "choosing a kernel");
+  return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA) != 0;
 }
 
 template <class Setter, class Handle, class Attribute, class Value>
@@ -90,7 +91,10 @@ Gemm::Layout Gemm::make_layout(Element element, std::int64_t rows, std::int64_t 
 }
 
 Gemm::Gemm(gpu::Device& device, const Product& product, int guesses)
-    : device_(device), accumulation_(product.format.accumulation), workspace_(workspace_bytes) {
+    : device_(device), product_(product), workspace_(workspace_bytes) {
+  if (is_plain()) {
+    return;
+  }
   cublasLtHandle_t library = nullptr;
   check_blas(cublasLtCreate(&library), "starting");
   library_.reset(library);
@@ -103,7 +107,7 @@ Gemm::Gemm(gpu::Device& device, const Product& product, int guesses)
 }
 
 void Gemm::describe_operation(const Product& product) {
-  const Arithmetic arithmetic = arithmetic_of(accumulation_);
+  const Arithmetic arithmetic = arithmetic_of(product_.format.accumulation);
   cublasLtMatmulDesc_t operation = nullptr;
   check_blas(cublasLtMatmulDescCreate(&operation, arithmetic.compute, arithmetic.scale),
              "describing the product");
@@ -137,8 +141,11 @@ void Gemm::find_algorithms(const Product& product, int count) {
   const gpu::Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> preference(handle);
   set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
       workspace_.bytes());
-  set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_IMPL_MASK,
-      implementations_of(product.format.units));
+  // The like mask for tensor cores would also rule out Hopper's own kernels, so those are sorted out below.
+  if (product.format.units == Units::CudaCores) {
+    set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_IMPL_MASK,
+        std::uint64_t{~CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK | CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA});
+  }
   // Partial sums rounded to the output's format would not be exact.
   set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
       std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
@@ -148,21 +155,33 @@ void Gemm::find_algorithms(const Product& product, int count) {
   const cublasStatus_t status =
       cublasLtMatmulAlgoGetHeuristic(library_.get(), operation_.get(), a_.get(), b_.get(), output_.get(),
                                      output_.get(), handle, count, results.data(), &found);
-  if (found == 0 && (status == CUBLAS_STATUS_SUCCESS || status == CUBLAS_STATUS_NOT_SUPPORTED)) {
-    throw Unavailable("cuBLASLt has no kernel for this format and shape on this GPU");
-  }
-  check_blas(status, "choosing a kernel");
+  check_blas(status == CUBLAS_STATUS_NOT_SUPPORTED ? CUBLAS_STATUS_SUCCESS : status, "choosing a kernel");
   for (int i = 0; i < found; ++i) {
-    guesses_.push_back(results[i].algo);
+    if (product.format.units != Units::TensorCores || !uses_cuda_cores(results[i].algo)) {
+      guesses_.push_back(results[i].algo);
+    }
+  }
+  if (guesses_.empty()) {
+    throw Unavailable("cuBLASLt has no kernel for this format and shape on this GPU");
   }
 }
 
+bool Gemm::is_plain() const {
+  return product_.format.units == Units::CudaCores && !product_.transpose_a && product_.transpose_b &&
+         fits_plain_gemm(product_.format.a, product_.shape);
+}
+
 void Gemm::enqueue(const void* a, const void* b, void* output) const {
+  if (is_plain()) {
+    enqueue_plain_gemm(product_.format.a, product_.shape, a, b, output, device_.stream());
+    return;
+  }
   static constexpr double zero_in_any_format = 0;
-  check_blas(cublasLtMatmul(library_.get(), operation_.get(), arithmetic_of(accumulation_).one, a, a_.get(),
-                            b, b_.get(), &zero_in_any_format, output, output_.get(), output, output_.get(),
-                            &guesses_[chosen_], workspace_.data(), workspace_.bytes(), device_.stream()),
-             "the product");
+  check_blas(
+      cublasLtMatmul(library_.get(), operation_.get(), arithmetic_of(product_.format.accumulation).one, a,
+                     a_.get(), b, b_.get(), &zero_in_any_format, output, output_.get(), output, output_.get(),
+                     &guesses_[chosen_], workspace_.data(), workspace_.bytes(), device_.stream()),
+      "the product");
 }
 
 }  // namespace sb

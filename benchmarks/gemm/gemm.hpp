@@ -13,7 +13,7 @@ void check_blas(cublasStatus_t status, std::string_view action);
 
 cudaDataType cuda_type(Element element);
 
-/// One product on cuBLASLt. Every benchmark that multiplies with that library does so through this.
+/// The GEMM engine: one product on cuBLASLt, or on our own kernel where the library has no good one.
 class Gemm {
  public:
   /// Asks for the library's best `guesses`, and starts with the first. Throws Unavailable if it has none.
@@ -30,11 +30,13 @@ class Gemm {
   using Layout = gpu::Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
 
   static Layout make_layout(Element element, std::int64_t rows, std::int64_t columns, std::int64_t batch);
+  /// Our own kernel does it.
+  bool is_plain() const;
   void describe_operation(const Product& product);
   void find_algorithms(const Product& product, int count);
 
   gpu::Device& device_;
-  Accumulation accumulation_;
+  Product product_;
   gpu::Owned<cublasLtHandle_t, cublasLtDestroy> library_;
   gpu::Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation_;
   Layout a_;

@@ -14,11 +14,14 @@ void run_gemm_flops(Context& context) {
       if (format == nullptr) {
         throw Unavailable("cuBLASLt has no 4-bit integer products");
       }
-      // Each kind of unit has its fastest kernels for another layout.
-      const bool plain = format->units == Units::CudaCores;
-      const Product product{.format = *format, .shape = shape, .transpose_a = !plain, .transpose_b = plain};
-      if (const auto measurement = measure_gemm(
-              device, {name, product, context.sampling(gpu::sampling_under_load(), "num_warmup")})) {
+      GemmCase job{name, Product::fastest(*format, shape),
+                   context.sampling(sampling_for(shape), "num_warmup")};
+      // cuBLASLt's first guess for large int8 products on Hopper has half the speed of its second.
+      if (format->a == Element::I8) {
+        job.autotune = {.warm_up_count = 1, .count = 2};
+        job.autotune_margin = 0.3;
+      }
+      if (const auto measurement = measure_gemm(device, job)) {
         context.report_rate(name + (format->a == Element::I8 ? "_iops" : "_flops"), *measurement,
                             measurement->workload.operations / 1e9);
       }

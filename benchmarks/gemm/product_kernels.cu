@@ -10,7 +10,7 @@ __device__ int entry(const Factor& factor, std::uint64_t line, std::uint64_t ste
   if (factor.thinning > 1 && (line + step) % factor.thinning != 0) {
     return 0;
   }
-  return random_integer(factor.seed, 2 * (line * factor.k + step) + part, 2);
+  return random_integer(factor.seed, 2 * (line * factor.k + step) + part, 2) / (factor.dense ? 1 : 2);
 }
 
 struct StoredEntry {

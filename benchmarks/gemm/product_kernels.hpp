@@ -20,6 +20,8 @@ struct Factor {
   bool complex = false;
   /// Only every `thinning`th entry is not zero, which keeps very long sums exact in narrow formats.
   std::int64_t thinning = 1;
+  /// Otherwise the entries are halved towards zero, which leaves -1, 1 and three zeros in five.
+  bool dense = false;
 
   constexpr std::int64_t parts() const { return complex ? 2 : 1; }
   constexpr std::size_t numbers() const { return batch * lines * k * parts(); }

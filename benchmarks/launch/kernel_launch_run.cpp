@@ -26,7 +26,7 @@ void run_kernel_launch(Context& context) {
     return;
   }
   const Sampling sampling =
-      context.sampling({.minimum_time = Seconds(0.08), .time_cap = Seconds(0.2)}, "num_warmup", "num_steps");
+      context.sampling({.minimum_time = Seconds(0.2), .time_cap = Seconds(0.3)}, "num_warmup", "num_steps");
 
   const gpu::Event start = gpu::make_event();
   const gpu::Event stop = gpu::make_event();

@@ -12,10 +12,11 @@ namespace {
 
 Product product_for(const Arguments& arguments) {
   constexpr std::int64_t side = 8192;
-  if (!arguments.flag("doubles")) {
-    return {*find_format(precisions(), "bf16_tc"), {side, side, side}};
-  }
-  return {*find_format(precisions(), arguments.flag("tensor_core") ? "fp64_tc" : "fp64"), {side, side, side}};
+  const char* in_doubles = arguments.flag("tensor_core") ? "fp64_tc" : "fp64";
+  Product product = Product::fastest(
+      *find_format(precisions(), arguments.flag("doubles") ? in_doubles : "bf16_tc"), {side, side, side});
+  product.dense = true;
+  return product;
 }
 
 void report_course(gpu::Device& device, const std::string& name, const Measurement& measurement) {

@@ -15,7 +15,7 @@ inline Sampling brief_sampling() {
 
 /// For work that drives the GPU into its power limit, where the clock takes a while to settle.
 inline Sampling sampling_under_load() {
-  return {.warm_up_time = Seconds(0.2), .minimum_time = Seconds(0.2), .time_cap = Seconds(0.5)};
+  return {.warm_up_time = Seconds(0.28), .minimum_time = Seconds(0.15), .time_cap = Seconds(0.32)};
 }
 
 /// Work on one stream, which runs beside that of the other lanes.

@@ -145,6 +145,13 @@ TEST_F(OnGpu, EveryFormatIsExactInBatchesRangesAndLongSums) {
   EXPECT_EQ(uplink_.readings.at("int8_3_32_48_40000_flops").evidence->quality.iterations, 3);
 }
 
+TEST_F(OnGpu, OurOwnProductKernelsAreExact) {
+  EXPECT_EQ(run("gemm-flops", {{"precision", "fp64 fp16"}, {"m", "512"}, {"n", "384"}, {"k", "72"}}),
+            Outcome::Passed)
+      << uplink_.problem_text();
+  EXPECT_EQ(uplink_.readings.size(), 2);
+}
+
 TEST_F(OnGpu, AnUnsupportedCaseIsMarkedAndTheRestRun) {
   EXPECT_EQ(run("gemm-flops", {{"precision", "fp32 int4_tc bf16_tc"},
                                {"m", "256"},
