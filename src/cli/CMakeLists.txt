@@ -1,15 +1,19 @@
 sb_program(sb FOLDER bin
   SOURCES
+    baseline.cpp
     bench.cpp
     benchmark.cpp
     check.cpp
     command_line.cpp
+    compare.cpp
     config_options.cpp
     deploy.cpp
     diagnose.cpp
     exec.cpp
     main.cpp
     node.cpp
+    report_options.cpp
+    result.cpp
     run.cpp
     verdict_options.cpp
     version.cpp

@@ -8,9 +8,17 @@
 #include "diagnose/learn.hpp"
 #include "os/install_tree.hpp"
 #include "report/figures_text.hpp"
+#include "report/files.hpp"
 #include "report/terminal.hpp"
 
 namespace sb::cli {
+
+double share_of_percent(double tolerance) {
+  if (std::isnan(tolerance) || tolerance <= 0 || tolerance >= 100) {
+    throw InputError("--tolerance must be above 0 and below 100");
+  }
+  return tolerance / 100;
+}
 
 void VerdictOptions::add_to(Command command) {
   command.option("-r,--rule-file", rule_file, "Judge by these rules; without, sb judges by itself")
@@ -25,14 +33,11 @@ void VerdictOptions::add_to(Command command) {
 
 const Standards& VerdictOptions::standards() const {
   if (!standards_) {
-    if (!(tolerance_percent > 0 && tolerance_percent < 100)) {
-      throw InputError("--tolerance must be above 0 and below 100");
-    }
     standards_ = {
         .rules = rule_file ? load_rules(*rule_file) : std::vector<Rule>{},
         .baseline = baseline ? std::optional(load_baseline(*baseline)) : std::nullopt,
         .references = load_references(reference_file.value_or(os::built_in_config("reference.yaml"))),
-        .tolerance = tolerance_percent / 100};
+        .tolerance = share_of_percent(tolerance_percent)};
   }
   return *standards_;
 }
@@ -44,7 +49,14 @@ void VerdictOptions::check() const {
 int VerdictOptions::judge_run(const std::filesystem::path& folder) const {
   const Fleet fleet = load_fleet(std::array{folder.string()});
   const Diagnosis diagnosis = diagnose(fleet, standards());
-  print(fmt::format("{}Results: {}\n\n{}", figures_text(fleet, standards()), folder.string(),
+  std::string report;
+  try {
+    report = fmt::format("Report: {}\n",
+                         write_diagnosis(folder, fleet, standards(), diagnosis, {"html"}).string());
+  } catch (const std::system_error& error) {
+    warn(error.what());
+  }
+  print(fmt::format("{}Results: {}\n{}\n{}", figures_text(fleet, standards()), folder.string(), report,
                     verdict_text(fleet, diagnosis)));
   return static_cast<int>(diagnosis.verdict());
 }

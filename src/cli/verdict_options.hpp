@@ -29,4 +29,7 @@ struct VerdictOptions {
   mutable std::optional<Standards> standards_;
 };
 
+/// The value of a --tolerance. Throws InputError.
+double share_of_percent(double tolerance);
+
 }  // namespace sb::cli

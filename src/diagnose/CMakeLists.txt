@@ -1,6 +1,7 @@
 sb_library(sb_diagnose
   SOURCES
     baseline.cpp
+    compare.cpp
     diagnosis.cpp
     findings.cpp
     fleet.cpp
@@ -21,6 +22,7 @@ sb_library(sb_diagnose
     judge/stalls.cpp
     known_names.cpp
     learn.cpp
+    learn_rules.cpp
     meaning.cpp
     parallel.cpp
     parts.cpp
@@ -30,8 +32,10 @@ sb_library(sb_diagnose
     rules/apply_rules.cpp
     rules/criterion.cpp
     rules/expression.cpp
+    rules/generate_baseline.cpp
     rules/pattern.cpp
     rules/rule.cpp
+    rules/summary.cpp
     wording.cpp
   PUBLIC sb_config sb_os
   PRIVATE sb_catalogue nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads)

@@ -68,6 +68,8 @@ struct Finding {
   std::string cause;
   Problem problem;
   std::vector<int> columns;
+  /// It stands for deviations from rules, which have details of their own in SuperBench's table.
+  bool by_rule = false;
 };
 
 /// Which rule gave a column its place in SuperBench's table.

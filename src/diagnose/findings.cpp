@@ -121,10 +121,11 @@ class Writer {
     for (const Deviation* deviation : group) {
       meanings.push_back(&column_of(*deviation).meaning);
     }
-    const std::vector<std::string> parts = parts_to_blame(fleet_.nodes[node], meanings);
+
     std::map<std::string, Group> groups;
-    for (std::size_t at = 0; at < parts.size(); ++at) {
-      groups[parts[at]].push_back(group[at]);
+    for (const auto& [part, members] : parts_to_blame(fleet_.nodes[node], meanings)) {
+      std::ranges::transform(members, std::back_inserter(groups[part]),
+                             [&](std::size_t at) { return group[at]; });
     }
     if (groups.size() <= most_parts_apart) {
       return groups;
@@ -263,9 +264,13 @@ class Writer {
 }  // namespace
 
 void add_findings(const Fleet& fleet, const Standards& standards, Diagnosis& diagnosis) {
+  const std::size_t first = diagnosis.findings.size();
   Writer writer(fleet, standards);
   for (int node = 0; node < fleet.node_count(); ++node) {
     writer.add(node, diagnosis.deviations_of(node), diagnosis.findings);
+  }
+  for (Finding& finding : std::span(diagnosis.findings).subspan(first)) {
+    finding.by_rule = !standards.rules.empty();
   }
 }
 

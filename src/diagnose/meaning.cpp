@@ -97,6 +97,8 @@ void find_part(std::string_view name, Kind kind_of_rank, Meaning& meaning) {
   } else if (meaning.rank && kind_of_rank != Kind::Node) {
     part = {kind_of_rank, *meaning.rank, *meaning.rank};
     meaning.family = fmt::format("{}:*", unranked);
+    // This old benchmark ran a rank for each GPU under each NUMA node.
+    meaning.depends_on_place = name.starts_with("gpu-sm-copy-bw");
   }
 }
 

@@ -55,7 +55,8 @@ std::string part_text(const FleetNode& node, const Meaning& meaning) {
   }
 }
 
-std::vector<std::string> parts_to_blame(const FleetNode& node, std::span<const Meaning* const> meanings) {
+std::map<std::string, std::vector<std::size_t>> parts_to_blame(const FleetNode& node,
+                                                               std::span<const Meaning* const> meanings) {
   std::vector<std::string> parts;
   std::map<int, std::set<int>> bad_peers;
   for (const Meaning* meaning : meanings) {
@@ -84,7 +85,11 @@ std::vector<std::string> parts_to_blame(const FleetNode& node, std::span<const M
     }
     bad_peers.erase(gpu);
   }
-  return parts;
+  std::map<std::string, std::vector<std::size_t>> by_part;
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    by_part[parts[at]].push_back(at);
+  }
+  return by_part;
 }
 
 }  // namespace sb

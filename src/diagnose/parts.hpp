@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,8 +12,9 @@ namespace sb {
 /// The part that a metric is about on this node, as users know it; empty for the node as a whole.
 std::string part_text(const FleetNode& node, const Meaning& meaning);
 
-/// The part to blame for each of a node's bad metrics. A GPU at the end of several bad links takes their
-/// place.
-std::vector<std::string> parts_to_blame(const FleetNode& node, std::span<const Meaning* const> meanings);
+/// The positions of a node's bad metrics, by the part to blame. A GPU at the end of several bad links takes
+/// their place.
+std::map<std::string, std::vector<std::size_t>> parts_to_blame(const FleetNode& node,
+                                                               std::span<const Meaning* const> meanings);
 
 }  // namespace sb

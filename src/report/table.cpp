@@ -27,15 +27,22 @@ std::string aligned_text(const Table& table) {
   return text;
 }
 
+std::string markdown_row(const std::vector<std::string>& cells) {
+  std::string text;
+  for (const std::string& cell : cells) {
+    text += "| ";
+    text += printable(cell.find('|') == std::string::npos ? cell : join(split(cell, '|'), "\\|"));
+    text += ' ';
+  }
+  return text + "|\n";
+}
+
 std::string markdown_text(const Table& table) {
   std::string text;
   for (const auto& row : table) {
-    for (const std::string& cell : row) {
-      text += "| " + join(split(printable(cell), '|'), "\\|") + ' ';
-    }
-    text += "|\n";
+    text += markdown_row(row);
     if (&row == &table.front()) {
-      text += "| " + join(std::vector<std::string>(row.size(), "---"), " | ") + " |\n";
+      text += markdown_row(std::vector<std::string>(row.size(), "---"));
     }
   }
   return text;

@@ -73,9 +73,18 @@ void fail_on_syntax(std::string_view text, Location start) {
   throw InputError(start, cause);
 }
 
+std::string valid_utf8(std::string_view text) {
+  return Json::parse(dump(Json(text)));
+}
+
+std::string json_strings(std::span<const std::string> texts) {
+  std::vector<std::string> quoted(texts.size());
+  std::ranges::transform(texts, quoted.begin(), json_string);
+  return fmt::format("[{}]", join(quoted, ", "));
+}
+
 std::string json_string(std::string_view text) {
-  const std::string quoted = dump(Json(text));
-  return quoted.find('<') == std::string::npos ? quoted : join(split(quoted, '<'), "\\u003c");
+  return dump(Json(text));
 }
 
 }  // namespace sb

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,10 @@ std::string with_quoted_constants(std::string_view text);
 /// Throws InputError with the line and cause of what is wrong in `text`, which starts at `start`.
 [[noreturn]] void fail_on_syntax(std::string_view text, Location start);
 
-/// As a JSON string that is also safe inside an HTML script element.
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string valid_utf8(std::string_view text);
+
 std::string json_string(std::string_view text);
+std::string json_strings(std::span<const std::string> texts);
 
 }  // namespace sb

@@ -15,6 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 using simdjson::dom::element;
 
+constexpr const char* not_a_number =
+    "is not a number; expected a flat object of metrics, as in results-summary.jsonl";
+
 /// SuperBench writes small numbers into baselines as strings.
 double number_in_text(std::string_view key, std::string_view text) {
   const std::string_view word = trim(text);
@@ -25,7 +28,7 @@ double number_in_text(std::string_view key, std::string_view text) {
   }
   const Role role = meaning_of(key).role;
   if (!word.empty() && word != "N/A" && role != Role::Unknown && role != Role::Setting) {
-    throw InputError(fmt::format("'{:.40}' is not a number", text));
+    throw InputError(fmt::format("'{:.40}' {}", text, not_a_number));
   }
   return absent;
 }
@@ -38,7 +41,7 @@ double other_value(std::string_view key, element value) {
     return value.get_bool().value_unsafe() ? 1 : 0;
   }
   if (!value.is_null()) {
-    throw InputError("is not a number; expected a flat object of metrics, as in results-summary.jsonl");
+    throw InputError(not_a_number);
   }
   return absent;
 }

@@ -9,9 +9,6 @@ namespace {
 
 using Kind = Deviation::Kind;
 
-/// From this many nodes on, the fleet's scatter is known well enough to hold a baseline to.
-constexpr int enough_for_scatter = 8;
-
 /// With few nodes, the suspect's own noise is left out: stalls are noisy, and must not excuse themselves.
 double typical_noise(const Column& column, std::span<const int> nodes) {
   std::vector<double> noises;
@@ -28,24 +25,24 @@ std::vector<Limit> limits_of(const Judging& judging, const Column& column, Colum
   const Meaning& meaning = column.meaning;
   const std::vector<double> values = sample_of(column, judging.cohort.nodes);
   const Norm& norm = verdict.norm = norm_of(values, meaning);
-  verdict.noise = typical_noise(column, judging.cohort.nodes);
-  const double least = std::max(judging.tolerance(meaning), noise_multiple * verdict.noise);
+
+  const double least =
+      std::max(judging.tolerance(meaning), noise_multiple * typical_noise(column, judging.cohort.nodes));
   const double fleet_bar = std::max(least, norm.scatter.bar(judging.chance));
 
   std::vector<Limit> limits;
   const auto hold_to = [&](Basis basis, double expected, double bar) {
     limits.emplace_back(column, basis, expected, bar);
     verdict.bases.push_back(basis);
+    verdict.least_bar = std::min(verdict.least_bar, bar);
   };
   if (norm.count > 1 && norm.typical > 0) {
     hold_to(Basis::Fleet, norm.typical, fleet_bar);
   }
   if (const Expectation* expected = judging.baseline != nullptr ? judging.baseline->find(column) : nullptr;
       expected != nullptr && expected->value > 0 && std::isfinite(expected->value)) {
-    const double scatter_bar = norm.count >= enough_for_scatter
-                                   ? fleet_bar
-                                   : std::max(least, noise_multiple * norm.scatter.deviation);
-    const double bar = std::max(scatter_bar, noise_multiple * expected->noise);
+    const double bar =
+        std::max({least, norm.bar_between_runs(judging.chance), noise_multiple * expected->noise});
     hold_to(Basis::Baseline, expected->value, bar);
     const Steadiness* own = norm.count == 1 ? column.evidence_of(judging.cohort.nodes.front()) : nullptr;
     verdict.misfit =

@@ -14,8 +14,8 @@
 namespace sb {
 namespace {
 
-/// Of a healthy node's being called faulty, over all its figures together.
-constexpr double false_alarm_chance = 2e-4;
+/// A comparison that cannot show a shortfall of this share is worth a note.
+constexpr double blunt_beyond = 0.25;
 
 using Names = std::set<std::string>;
 
@@ -23,6 +23,7 @@ using Names = std::set<std::string>;
 struct Coverage {
   std::map<Basis, std::set<int>> columns_by_basis;
   Names uncompared;
+  Names blunt;
   Names not_in_baseline;
 };
 
@@ -94,6 +95,10 @@ void judge_cohort(const Judging& judging, std::span<const std::vector<int>> fami
     }
     if (verdict.norm.typical > 0 && verdict.bases.empty()) {
       coverage.uncompared.insert(column.meaning.plain_name);
+    } else if (verdict.norm.typical > 0 &&
+               verdict.least_bar > shortfall_of_share(blunt_beyond, Better::Higher) &&
+               judging.standards.tolerance < blunt_beyond) {
+      coverage.blunt.insert(column.meaning.plain_name);
     }
     if (verdict.norm.typical > 0 && judging.baseline != nullptr) {
       if (std::ranges::count(verdict.bases, Basis::Baseline) == 0) {
@@ -162,6 +167,12 @@ void report_coverage(const Fleet& fleet, const Standards& standards, const Cover
                      {Severity::Note, "the name does not say which way is better for " + listed(unknown),
                       "Judge them with a rule, or end their names in _bw or _time."});
   }
+  if (!coverage.blunt.empty()) {
+    diagnosis.remark("noise", {Severity::Note,
+                               "so much scatter that only a shortfall of over 25% would show, in " +
+                                   listed(coverage.blunt),
+                               "Measure with nothing else on the nodes, or with more of them."});
+  }
   if (diagnosis.rests_on.empty()) {
     diagnosis.remark("not judged",
                      {Severity::Unverified, "no figure had anything to be compared with",
@@ -189,14 +200,12 @@ void report_coverage(const Fleet& fleet, const Standards& standards, const Cover
 
 void judge(const Fleet& fleet, const Standards& standards, Diagnosis& diagnosis) {
   const std::vector<std::vector<int>> families = families_of(fleet);
-  const auto figures = std::ranges::count_if(fleet.columns, [](const Column& column) {
-    return column.meaning.role == Role::Figure && !column.meaning.of_group;
-  });
+
   Coverage coverage;
   BaselineFit fit;
   for (const Cohort& cohort : fleet.cohorts()) {
     const Judging judging{fleet, standards, cohort, baseline_for(cohort, fleet, standards, diagnosis),
-                          false_alarm_chance / std::max<double>(figures, 1)};
+                          chance_for_each_figure(fleet)};
     judge_cohort(judging, families, coverage, fit, diagnosis);
   }
   fit.report(standards.baseline ? standards.baseline->source : "", diagnosis);

@@ -13,6 +13,7 @@ constexpr double outlier_deviations = 4.5;
 constexpr double per_median_deviation = 1.4826;
 /// Below this, a far better figure is taken for scatter and not for an oddity.
 constexpr std::size_t enough_to_drop_the_best = 8;
+constexpr int enough_to_show_tails = 8;
 constexpr std::size_t largest_sample = 400;
 
 double sign_of(Better better) {
@@ -69,6 +70,18 @@ Scatter scatter_of(std::vector<double> shortfalls, double usual) {
   }
   const double freedom = weight_of_usual + shortfalls.size() - 1;
   return {std::sqrt(squares / freedom), freedom};
+}
+
+double Norm::bar_between_runs(double chance) const {
+  return count >= enough_to_show_tails ? scatter.bar(chance) : noise_multiple * scatter.deviation;
+}
+
+double chance_for_each_figure(const Fleet& fleet) {
+  constexpr double chance_for_a_node = 2e-4;
+  const auto figures = std::ranges::count_if(fleet.columns, [](const Column& column) {
+    return column.meaning.role == Role::Figure && !column.meaning.of_group;
+  });
+  return chance_for_a_node / std::max<double>(figures, 1);
 }
 
 Norm norm_of(std::span<const double> values, const Meaning& meaning) {

@@ -38,7 +38,15 @@ struct Norm {
   int count = 0;
   double typical = absent;
   Scatter scatter;
+
+  /// The shortfall from a figure of another run that counts. A few values cannot show the tails, so they are
+  /// held to a multiple of their scatter.
+  double bar_between_runs(double chance) const;
 };
+
+/// The chance of a false alarm that each figure may have, for a healthy node to pass all but 1 in 5,000
+/// times.
+double chance_for_each_figure(const Fleet& fleet);
 
 Norm norm_of(std::span<const double> values, const Meaning& meaning);
 

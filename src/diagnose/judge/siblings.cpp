@@ -84,10 +84,11 @@ void judge_siblings(const Judging& judging, std::span<const int> family, std::sp
   if (!scatter) {
     return;
   }
+  const double bar = std::max(judging.tolerance(meaning), scatter->bar(judging.chance));
   for (const int column : family) {
     verdicts[column].bases.push_back(Basis::Siblings);
+    verdicts[column].least_bar = std::min(verdicts[column].least_bar, bar);
   }
-  const double bar = std::max(judging.tolerance(meaning), scatter->bar(judging.chance));
   const double widest_range = std::exp(bar);
   for (const int node : judging.cohort.nodes) {
     const std::vector<double>& values = siblings.of(node);

@@ -25,8 +25,8 @@ struct Judging {
 
 struct ColumnVerdict {
   Norm norm;
-  /// What the typical node's samples show.
-  double noise = 0;
+  /// The smallest shortfall that any of the comparisons would have shown.
+  double least_bar = std::numeric_limits<double>::infinity();
   std::vector<Basis> bases;
   BaselineFit::Misfit misfit = BaselineFit::Misfit::None;
   std::vector<Deviation> deviations;

@@ -88,6 +88,10 @@ const std::vector<yaml::Node>& rules_in(const yaml::Node& file) {
   if (rules.members().empty()) {
     rules.fail("there are none");
   }
+  // One file may hold the rules for both diagnosis and summaries.
+  for (const yaml::Node& rule : rules.members()) {
+    rule.allow_only({"function", "criteria", "categories", "metrics", "store", "statistics", "aggregate"});
+  }
   return rules.members();
 }
 

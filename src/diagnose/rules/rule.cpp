@@ -46,8 +46,6 @@ std::vector<int> inputs_of(const Criterion& criterion, const std::vector<Rule>& 
 }
 
 Rule read_rule(const yaml::Node& node, const std::vector<Rule>& earlier) {
-  // A rule file may serve summaries too.
-  node.allow_only({"function", "criteria", "categories", "metrics", "store", "statistics", "aggregate"});
   Rule rule{
       .name = node.key, .location = node.location, .category = join(node.at("categories").texts(), ",")};
   rule.store = node.find("store") != nullptr && node.at("store").flag();

@@ -1,0 +1,39 @@
+#include "report/output_file.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "os/files.hpp"
+
+namespace sb {
+
+OutputFile::OutputFile(std::filesystem::path path)
+    : path_(std::move(path)),
+      draft_(path_.parent_path() / fmt::format(".{}.{}", path_.filename().string(), getpid())) {
+  unlink(draft_.c_str());
+  file_ = os::open_for_append(draft_);
+}
+
+OutputFile::~OutputFile() {
+  unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view text) {
+  constexpr std::size_t buffer_bytes = 1 << 18;
+  buffer_ += text;
+  if (buffer_.size() > buffer_bytes) {
+    flush();
+  }
+}
+
+void OutputFile::flush() {
+  os::write_all(file_, buffer_, path_);
+  buffer_.clear();
+}
+
+void OutputFile::finish() {
+  flush();
+  std::filesystem::rename(draft_, path_);
+}
+
+}  // namespace sb
