@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(sb VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SB_CUDA "Build the GPU benchmarks when a CUDA toolkit is found" ON)

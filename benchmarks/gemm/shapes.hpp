@@ -12,8 +12,6 @@ struct Shape {
   std::int64_t n = 0;
   std::int64_t k = 0;
   std::int64_t batch = 1;
-
-  bool operator==(const Shape&) const = default;
 };
 
 inline constexpr std::int64_t largest_dimension = 1 << 24;

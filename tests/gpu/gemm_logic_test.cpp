@@ -13,7 +13,8 @@ TEST(Shapes, RangesExpandAsInSuperBench) {
   EXPECT_THAT(expand_range("1:7:+3"), ElementsAre(1, 4, 7));
   EXPECT_THAT(expand_range("8:4"), ElementsAre(8));
   EXPECT_THAT(expand_shapes("16:32,5,1:2"),
-              ElementsAre(Shape{16, 5, 1}, Shape{16, 5, 2}, Shape{32, 5, 1}, Shape{32, 5, 2}));
+              ElementsAre(testing::FieldsAre(16, 5, 1, 1), testing::FieldsAre(16, 5, 2, 1),
+                          testing::FieldsAre(32, 5, 1, 1), testing::FieldsAre(32, 5, 2, 1)));
 }
 
 TEST(Shapes, BadOnesAreRefused) {
