@@ -121,6 +121,12 @@ gpu::Lane CopyEngine::lane_of(const Copy& copy, const Copy* back) const {
     };
     return lane;
   }
+  if (back != nullptr) {
+    lane.enqueue = [&copy, back] {
+      enqueue_duplex_kernel(copy.to, copy.from, back->to, back->from, copy.transfer.bytes, copy.stream.get());
+    };
+    return lane;
+  }
   // Over a link, one block on each SM is enough, and leaves room for the other lanes' kernels.
   const bool local = transfer.from == transfer.to;
   int threads = local ? 256 : 512;
@@ -129,13 +135,6 @@ gpu::Lane CopyEngine::lane_of(const Copy& copy, const Copy* back) const {
   if (transfer.blocks > 0) {
     blocks = transfer.blocks;
     threads = transfer.threads;
-  }
-  if (back != nullptr) {
-    lane.enqueue = [&copy, back, blocks, threads] {
-      enqueue_duplex_kernel(copy.to, copy.from, back->to, back->from, copy.transfer.bytes, blocks, threads,
-                            copy.stream.get());
-    };
-    return lane;
   }
   lane.enqueue = [&copy, blocks, threads] {
     enqueue_copy_kernel(copy.to, copy.from, copy.transfer.bytes, blocks, threads, copy.stream.get());

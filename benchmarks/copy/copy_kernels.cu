@@ -7,9 +7,10 @@ namespace {
 constexpr std::uint32_t words_per_line = PointerRing::line_bytes / sizeof(std::uint32_t);
 
 /// Each thread has several loads under way before its first store, which is what fills a slow link.
-__device__ void copy_strided(int4* __restrict__ to, const int4* __restrict__ from, std::size_t count,
-                             std::size_t index, std::size_t stride) {
+__global__ void copy_kernel(int4* __restrict__ to, const int4* __restrict__ from, std::size_t count) {
   constexpr int depth = 8;
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   for (; index + (depth - 1) * stride < count; index += depth * stride) {
     int4 words[depth];  // NOLINT(modernize-avoid-c-arrays): registers.
 #pragma unroll
@@ -26,17 +27,13 @@ __device__ void copy_strided(int4* __restrict__ to, const int4* __restrict__ fro
   }
 }
 
-__global__ void copy_kernel(int4* to, const int4* from, std::size_t count) {
-  copy_strided(to, from, count, std::size_t{blockIdx.x} * blockDim.x + threadIdx.x,
-               std::size_t{gridDim.x} * blockDim.x);
-}
-
 __global__ void duplex_kernel(int4* to, const int4* from, int4* back_to, const int4* back_from,
                               std::size_t count) {
   const std::size_t warp = (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x) / warpSize;
   const bool back = warp % 2 != 0;
-  copy_strided(back ? back_to : to, back ? back_from : from, count,
-               warp / 2 * warpSize + threadIdx.x % warpSize, std::size_t{gridDim.x} * blockDim.x / 2);
+  if (const std::size_t index = warp / 2 * warpSize + threadIdx.x % warpSize; index < count) {
+    __stcg((back ? back_to : to) + index, __ldcg((back ? back_from : from) + index));
+  }
 }
 
 /// Where a thread has one word, the loop above would only cost registers.
@@ -75,7 +72,9 @@ void enqueue_copy_kernel(void* to, const void* from, std::size_t bytes, int bloc
 }
 
 void enqueue_duplex_kernel(void* to, const void* from, void* back_to, const void* back_from,
-                           std::size_t bytes, int blocks, int threads, cudaStream_t stream) {
+                           std::size_t bytes, cudaStream_t stream) {
+  constexpr int threads = 1024;
+  const std::size_t blocks = (2 * bytes / sizeof(int4) + threads - 1) / threads;
   duplex_kernel<<<blocks, threads, 0, stream>>>(static_cast<int4*>(to), static_cast<const int4*>(from),
                                                 static_cast<int4*>(back_to),
                                                 static_cast<const int4*>(back_from), bytes / sizeof(int4));
