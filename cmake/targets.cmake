@@ -16,6 +16,10 @@ function(sb_program name)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_FOLDER}
     INSTALL_RPATH "$ORIGIN/${bundled_libraries}")
+  # An RPATH, unlike a RUNPATH, also serves the bundled libraries' own needs. MPI must find the host's.
+  if(NOT MPI::MPI_C IN_LIST arg_LIBRARIES)
+    target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
+  endif()
   add_dependencies(programs ${name})
   install(TARGETS ${name} RUNTIME_DEPENDENCY_SET sb_runtime DESTINATION ${arg_FOLDER})
 endfunction()
