@@ -42,8 +42,8 @@ Descriptor describe_tcp_bw() {
                                    .help = "Send both ways at once, and not in turn."}}),
       .metrics = {{"slowest_{size}_bw", "GB/s", Better::Higher, "TCP bandwidth",
                    "The slowest transfer of the group.", Reporting::Once},
-                  {"link_{size}_bw_{round}:{sender}_{receiver}", "GB/s", Better::Higher, "TCP bandwidth",
-                   "One transfer; the local rank follows.", Reporting::Once}},
+                  {"link_{size}_bw_{round}_{pair}:{sender}_{receiver}", "GB/s", Better::Higher,
+                   "TCP bandwidth", "One transfer; the local rank follows.", Reporting::Once}},
       .check = network::check_pattern_parameters,
   };
 }
@@ -56,7 +56,7 @@ Descriptor describe_tcp_lat() {
       .parameters = tcp_parameters("8", {}),
       .metrics = {{"slowest_{size}_lat", "us", Better::Lower, "TCP latency", "The slowest pair of the group.",
                    Reporting::Once},
-                  {"link_{size}_lat_{round}:{client}_{server}", "us", Better::Lower, "TCP latency",
+                  {"link_{size}_lat_{round}_{pair}:{client}_{server}", "us", Better::Lower, "TCP latency",
                    "One pair; the local rank follows.", Reporting::Once}},
       .check = network::check_pattern_parameters,
   };

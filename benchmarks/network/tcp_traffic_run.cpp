@@ -63,18 +63,19 @@ class TcpTest {
     Estimate slowest;
     bool complete = true;
     for (std::size_t round = 0; round < rounds_.size(); ++round) {
-      const auto report_link = [&](int from, int to, int local_rank, const Estimate& estimate) {
+      const auto report_link = [&](int from, int to, const PairFigure& figure, const Estimate& estimate) {
         report("link", size, estimate,
-               fmt::format("_{}:{}_{}:{}", round, engine_.hosts()[from], engine_.hosts()[to], local_rank));
+               fmt::format("_{}_{}:{}_{}:{}", round, figure.pair, engine_.hosts()[from], engine_.hosts()[to],
+                           figure.local_rank));
         slowest = estimate.per_iteration > slowest.per_iteration ? estimate : slowest;
       };
       const std::vector<PairFigure> figures = engine_.run(rounds_[round], traffic);
       complete = complete && figures.size() == rounds_[round].size() * context_.position().local_size;
       for (const PairFigure& figure : figures) {
         const Pair& pair = rounds_[round][figure.pair];
-        report_link(pair.client, pair.server, figure.local_rank, figure.forth);
+        report_link(pair.client, pair.server, figure, figure.forth);
         if (figure.back) {
-          report_link(pair.server, pair.client, figure.local_rank, *figure.back);
+          report_link(pair.server, pair.client, figure, *figure.back);
         }
       }
     }

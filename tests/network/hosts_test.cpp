@@ -64,8 +64,8 @@ TEST_F(Hosts, ALinkThatIsSlowOneWayShowsInThatDirection) {
 
   const Metrics found = figures(1);
   ASSERT_EQ(found.at("return_code"), 0) << finished;
-  EXPECT_LT(found.at("link_131072_bw_0:node2_node1:0"), 0.0075);
-  EXPECT_GT(found.at("link_131072_bw_1:node1_node2:0"), 0.0075);
+  EXPECT_LT(found.at("link_131072_bw_0_0:node2_node1:0"), 0.0075);
+  EXPECT_GT(found.at("link_131072_bw_1_0:node1_node2:0"), 0.0075);
 }
 
 TEST_F(Hosts, AHostThatIsCutOffIsTheOnlyOneAtFault) {
@@ -77,7 +77,7 @@ TEST_F(Hosts, AHostThatIsCutOffIsTheOnlyOneAtFault) {
   EXPECT_EQ(figures(3).at("return_code"), 32);
   EXPECT_EQ(figures(2).at("return_code"), 0);
   EXPECT_THAT(figures(1),
-              ElementsAre(Key("link_131072_bw_0:node2_node1:0"), Key("link_131072_bw_1:node1_node2:0"),
+              ElementsAre(Key("link_131072_bw_0_0:node2_node1:0"), Key("link_131072_bw_1_0:node1_node2:0"),
                           testing::Pair("return_code", 0)));
 }
 

@@ -24,13 +24,13 @@ TEST(TcpBandwidth, APairIsMeasuredBothWaysAndTheFirstRankReports) {
 
   ASSERT_THAT(group.outcomes(), Each(Passed)) << group.problems();
   ASSERT_THAT(group.metrics(),
-              ElementsAre("link_131072_bw_0:b_a:0", "link_131072_bw_1:a_b:0", "slowest_131072_bw"));
+              ElementsAre("link_131072_bw_0_0:b_a:0", "link_131072_bw_1_0:a_b:0", "slowest_131072_bw"));
   const auto& readings = group.rank(0).readings;
-  const Reading& link = readings.at("link_131072_bw_0:b_a:0");
+  const Reading& link = readings.at("link_131072_bw_0_0:b_a:0");
   EXPECT_EQ(link.evidence->bytes_processed, 37 * 131072);
   EXPECT_NEAR(link.value, 37 * 131072 / link.evidence->quality.seconds / 1e9, link.value * 1e-5);
   EXPECT_EQ(readings.at("slowest_131072_bw").value,
-            std::min(link.value, readings.at("link_131072_bw_1:a_b:0").value));
+            std::min(link.value, readings.at("link_131072_bw_1_0:a_b:0").value));
 }
 
 TEST(TcpBandwidth, NamesCarryThePatternsRoundAndGroup) {
@@ -39,8 +39,8 @@ TEST(TcpBandwidth, NamesCarryThePatternsRoundAndGroup) {
   run_on_loopback(group, "tcp-bw", {{"bidirectional", "true"}, {"msg_size", "1K"}, {"streams", "1"}});
 
   EXPECT_THAT(group.metrics(),
-              ElementsAre("link_7_3:1024_bw_0:a_b:0", "link_7_3:1024_bw_0:a_b:1", "link_7_3:1024_bw_0:b_a:0",
-                          "link_7_3:1024_bw_0:b_a:1", "slowest_7_3:1024_bw"));
+              ElementsAre("link_7_3:1024_bw_0_0:a_b:0", "link_7_3:1024_bw_0_0:a_b:1",
+                          "link_7_3:1024_bw_0_0:b_a:0", "link_7_3:1024_bw_0_0:b_a:1", "slowest_7_3:1024_bw"));
 }
 
 TEST(TcpBandwidth, OneWrongBitNamesItsLinkAndTheOtherLinksAreMeasured) {
@@ -56,7 +56,7 @@ TEST(TcpBandwidth, OneWrongBitNamesItsLinkAndTheOtherLinksAreMeasured) {
   EXPECT_THAT(group.outcomes(), ElementsAre(Passed, Failed, Passed));
   EXPECT_EQ(group.rank(1).done.return_code, return_code::bad_result);
   EXPECT_THAT(group.problems(), HasSubstr("link from a lo to b lo: delivered wrong data: byte"));
-  EXPECT_THAT(group.metrics(), AllOf(testing::SizeIs(5), Not(Contains("link_131072_bw_1:a_b:0")),
+  EXPECT_THAT(group.metrics(), AllOf(testing::SizeIs(5), Not(Contains("link_131072_bw_1_0:a_b:0")),
                                      Not(Contains("slowest_131072_bw"))));
 }
 
@@ -78,8 +78,8 @@ TEST(TcpLatency, IsHalfARoundTrip) {
   Group group(2);
   run_on_loopback(group, "tcp-lat", {{"iters", "50"}});
 
-  ASSERT_THAT(group.metrics(), ElementsAre("link_8_lat_0:b_a:0", "slowest_8_lat")) << group.problems();
-  const Reading& link = group.rank(0).readings.at("link_8_lat_0:b_a:0");
+  ASSERT_THAT(group.metrics(), ElementsAre("link_8_lat_0_0:b_a:0", "slowest_8_lat")) << group.problems();
+  const Reading& link = group.rank(0).readings.at("link_8_lat_0_0:b_a:0");
   EXPECT_NEAR(link.value, link.evidence->quality.seconds / 50 / 2 * 1e6, link.value * 1e-5);
 }
 
@@ -99,7 +99,7 @@ class Patterns : public testing::Test {
     std::vector<std::string> found;
     for (const std::string& metric : group_.metrics()) {
       if (metric.starts_with("link_8_lat_")) {
-        found.push_back(metric.substr(11, 5));
+        found.push_back(metric.substr(11, 1) + metric.substr(14, 4));
       }
     }
     return found;
@@ -116,7 +116,7 @@ class Patterns : public testing::Test {
 
 TEST_F(Patterns, OneToOneIsSuperBenchsPairWiseSchedule) {
   EXPECT_THAT(pairs({{"pattern", "one-to-one"}}),
-              ElementsAre("0:c_b", "0:d_a", "1:b_a", "1:d_c", "2:b_d", "2:c_a"));
+              ElementsAre("0:d_a", "0:c_b", "1:b_a", "1:d_c", "2:c_a", "2:b_d"));
 }
 
 TEST_F(Patterns, AHostTakesSeveralPartnersAtOnce) {
@@ -128,7 +128,7 @@ TEST_F(Patterns, AHostTakesSeveralPartnersAtOnce) {
 TEST_F(Patterns, AConfigFileCountsTheLinesOfTheHostfile) {
   EXPECT_THAT(pairs({{"config", file("rounds", "0,1;2,3\n1,2\n")},
                      {"hostfile", file("hosts", "# backwards\nd slots=8\nc\nb\na\n")}}),
-              ElementsAre("0:a_b", "0:c_d", "1:b_c"));
+              ElementsAre("0:c_d", "0:a_b", "1:b_c"));
 }
 
 TEST_F(Patterns, TopoAwarePairsByHops) {

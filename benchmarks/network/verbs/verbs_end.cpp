@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "benchmarks/network/traffic/payload.hpp"
 #include "benchmarks/network/verbs/queue_pair.hpp"
 
 namespace sb::network {
 namespace {
+
+constexpr int small_batch = 32;
 
 /// Where messages lie in an end's memory: first the slots that it sends from, then those that it receives in.
 /// Message i uses slot i modulo their number, so that neighbours in the queue do not fight for a cache line.
@@ -142,6 +145,16 @@ class VerbsEnd final : public End {
     return false;
   }
 
+  bool has_small_messages() const { return test_.message_bytes <= 8192; }
+
+  /// Reading the clock for each small message would add to its time.
+  void count(Meter& meter, std::int64_t messages) {
+    uncounted_ += messages;
+    if (!has_small_messages() || uncounted_ >= small_batch) {
+      meter.add(std::exchange(uncounted_, 0) * test_.message_bytes);
+    }
+  }
+
   void keep_queue_full(Meter& meter, const std::stop_token& stop) {
     constexpr std::int64_t most_bytes_in_flight = 32 << 20;
     const std::int64_t depth =
@@ -149,7 +162,7 @@ class VerbsEnd final : public End {
             ? 1
             : std::clamp<std::int64_t>(most_bytes_in_flight / test_.message_bytes, 4, QueuePair::send_depth);
     // With small messages, a completion for each would cost more than the message.
-    const int batch = !test_.latency && test_.message_bytes <= 8192 ? 32 : 1;
+    const int batch = !test_.latency && has_small_messages() ? small_batch : 1;
     std::int64_t counted = 0;
     do {
       while (posted_ + batch - queue_.completed() <= depth) {
@@ -159,17 +172,17 @@ class VerbsEnd final : public End {
       }
       // The clock starts once every slot has its data.
       if (queue_.completed() >= layout_.slots) {
-        meter.add((queue_.completed() - counted) * test_.message_bytes);
+        count(meter, queue_.completed() - counted);
       }
       counted = queue_.completed();
     } while (wait(stop, [&] { return queue_.completed() > counted; }));
   }
 
   void play_ping_pong(Meter& meter, const std::stop_token& stop) {
-    const auto has_arrived = [&](std::int64_t count) {
+    const auto has_arrived = [&](std::int64_t due) {
       return posted_ - queue_.completed() < QueuePair::send_depth &&
-             (watches_memory() ? last_byte(layout_.target(0)) == static_cast<unsigned char>(count)
-                               : queue_.received() >= count);
+             (watches_memory() ? last_byte(layout_.target(0)) == static_cast<unsigned char>(due)
+                               : queue_.received() >= due);
     };
     for (std::int64_t due = is_client_ ? 0 : 1; wait(stop, [&] { return has_arrived(due); }); ++due) {
       if (watches_memory()) {
@@ -181,7 +194,7 @@ class VerbsEnd final : public End {
         refill_receives();
       }
       if (is_client_ && due > 0) {
-        meter.add(test_.message_bytes);
+        count(meter, 1);
       }
     }
   }
@@ -196,6 +209,7 @@ class VerbsEnd final : public End {
   QueuePair queue_;
   std::int64_t posted_ = 0;
   std::int64_t receives_posted_ = 0;
+  std::int64_t uncounted_ = 0;
 };
 
 }  // namespace
