@@ -5,6 +5,8 @@
 #include <thread>
 #include <utility>
 
+#include "core/session.hpp"
+
 namespace sb {
 namespace {
 
@@ -16,6 +18,7 @@ constexpr int tag = 0;
 Mailbox::Mailbox() {
   MPI_Init(nullptr, nullptr);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+  MPI_Comm_size(MPI_COMM_WORLD, &size_);
 }
 
 bool Mailbox::is_complete(Transfer& transfer) {
@@ -24,11 +27,17 @@ bool Mailbox::is_complete(Transfer& transfer) {
   return complete != 0;
 }
 
+void Mailbox::note_traffic(const Letter& letter) {
+  if (Session::carries_message(letter.text)) {
+    last_traffic_ = Clock::now();
+  }
+}
+
 void Mailbox::send(int rank, std::string text) {
   auto& [letter, request] = sending_.emplace_back(Transfer{{rank, std::move(text)}});
   MPI_Isend(letter.text.data(), static_cast<int>(letter.text.size()), MPI_CHAR, rank, tag, MPI_COMM_WORLD,
             &request);
-  last_traffic_ = Clock::now();
+  note_traffic(letter);
 }
 
 std::optional<Mailbox::Letter> Mailbox::receive() {
@@ -51,7 +60,7 @@ std::optional<Mailbox::Letter> Mailbox::receive() {
     if (!held_up.contains(transfer->letter.rank) && is_complete(*transfer)) {
       Letter letter = std::move(transfer->letter);
       receiving_.erase(transfer);
-      last_traffic_ = Clock::now();
+      note_traffic(letter);
       return letter;
     }
     held_up.insert(transfer->letter.rank);
@@ -67,7 +76,9 @@ void Mailbox::flush(Seconds timeout) {
 }
 
 Seconds Mailbox::pause() const {
-  return std::clamp<Seconds>((Clock::now() - last_traffic_) / 10, Seconds(0.001), Seconds(0.02));
+  // A long letter moves only while both ends look.
+  const Seconds longest(receiving_.empty() ? 0.02 : 0.002);
+  return std::clamp<Seconds>((Clock::now() - last_traffic_) / 10, Seconds(0.001), longest);
 }
 
 }  // namespace sb

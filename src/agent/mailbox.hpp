@@ -21,6 +21,7 @@ class Mailbox {
   Mailbox();
 
   int rank() const { return rank_; }
+  int size() const { return size_; }
   void send(int rank, std::string text);
   std::optional<Letter> receive();
   /// Waits up to `timeout` for what was sent to leave.
@@ -36,8 +37,10 @@ class Mailbox {
   };
 
   static bool is_complete(Transfer& transfer);
+  void note_traffic(const Letter& letter);
 
   int rank_ = 0;
+  int size_ = 0;
   std::list<Transfer> sending_;
   std::list<Transfer> receiving_;
   Instant last_traffic_ = Clock::now();

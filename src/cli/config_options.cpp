@@ -7,6 +7,9 @@ namespace sb::cli {
 void ConfigOptions::add_to(Command command) {
   command.option("-c,--config-file", file, "What to run; without it, a quick suite for the hardware found")
       .value_name("FILE");
+  command
+      .option("--level", level, "A built-in suite: quick (15 s), standard (2 minutes) or burn-in (an hour)")
+      .one_of({"quick", "standard", "burn-in"});
   command.option("-C,--config-override", overrides, "Change the config: superbench.enable=mem-bw")
       .value_name("KEY=VALUE");
   command.option("--output-dir", output_dir, "Where results go; by default outputs/<date and time>")
@@ -14,7 +17,11 @@ void ConfigOptions::add_to(Command command) {
 }
 
 Config ConfigOptions::load() const {
-  Config config = file ? read_config(yaml::load(*file), overrides) : read_built_in_suite("quick", overrides);
+  if (file && level) {
+    throw InputError("give either --config-file or --level");
+  }
+  Config config = file ? read_config(yaml::load(*file), overrides)
+                       : read_built_in_suite(level.value_or("quick"), overrides);
   for (const std::string& warning : config.warnings) {
     warn("warning: " + warning);
   }

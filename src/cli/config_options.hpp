@@ -13,6 +13,7 @@ namespace sb::cli {
 /// The options that say what to run and where results go.
 struct ConfigOptions {
   std::optional<std::string> file;
+  std::optional<std::string> level;
   std::vector<std::string> overrides;
   std::optional<std::string> output_dir;
 

@@ -119,6 +119,9 @@ Config read_built_in_suite(std::string_view name, std::span<const std::string> o
   for (Step& step : config.plan.steps) {
     step.optional = !chosen_by_user;
   }
+  config.plan.screens_hosts = true;
+  std::ranges::stable_partition(config.plan.steps,
+                                [](const Step& step) { return step.grouping != Grouping::AcrossHosts; });
   return config;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "config/yaml.hpp"
@@ -7,6 +8,9 @@
 
 // One entry under `superbench.benchmarks`. Everything here throws InputError.
 namespace sb {
+
+/// In the order of PatternType.
+inline constexpr std::array pattern_names = {"all-nodes", "pair-wise", "k-batch", "topo-aware"};
 
 /// Also checks the entry's keys, since a misspelt `enable` would switch it off unnoticed.
 bool is_enabled(const yaml::Node& entry);

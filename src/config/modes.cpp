@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "config/entry.hpp"
+#include "config/hosts.hpp"
 #include "core/launch.hpp"
 #include "core/text.hpp"
 
@@ -8,11 +9,25 @@ namespace sb {
 namespace {
 
 constexpr int rank_limit = 1024;
-constexpr int host_limit = 1'000'000;
+
+void read_topology(const yaml::Node& node, Pattern& pattern) {
+  constexpr int most_hops = 64;
+  pattern.ibnetdiscover = node.at("ibnetdiscover").text();
+  pattern.ibstat = node.find("ibstat") != nullptr ? node.at("ibstat").text() : "";
+  if (const yaml::Node* least = node.find("min_dist")) {
+    pattern.min_distance = static_cast<int>(least->integer(0, most_hops));
+  }
+  if (const yaml::Node* most = node.find("max_dist")) {
+    pattern.max_distance = static_cast<int>(most->integer(1, most_hops));
+  }
+  if (pattern.min_distance > pattern.max_distance) {
+    node.fail("min_dist is above max_dist");
+  }
+}
 
 Pattern read_pattern(const yaml::Node& node) {
   node.allow_only({"type", "batch", "ibstat", "ibnetdiscover", "min_dist", "max_dist", "mpi_pattern"});
-  const std::vector<std::string> types = {"all-nodes", "pair-wise", "k-batch"};
+  const std::vector<std::string> types(pattern_names.begin(), pattern_names.end());
   const yaml::Node& type = node.at("type");
   const auto found = std::ranges::find(types, type.text());
   if (found == types.end()) {
@@ -21,6 +36,8 @@ Pattern read_pattern(const yaml::Node& node) {
   Pattern pattern{.type = static_cast<PatternType>(found - types.begin())};
   if (pattern.type == PatternType::KBatch) {
     pattern.batch = static_cast<int>(node.at("batch").integer(1, host_limit));
+  } else if (pattern.type == PatternType::TopoAware) {
+    read_topology(node, pattern);
   }
   return pattern;
 }

@@ -12,6 +12,7 @@ sb_library(sb_core
     result.cpp
     sampler.cpp
     secrets.cpp
+    session.cpp
     shell_words.cpp
     statistics.cpp
     text.cpp

@@ -64,7 +64,7 @@ SB_JSON(Position, local_rank, local_size, group_rank, group_size, node_rank, nod
 SB_JSON(Task, id, step, position, gpu_uuid)
 SB_JSON(Binding, cpu_nodes, memory_nodes)
 
-SB_JSON(RunRecord, format_version, sb_version, state, started, ended, plan, command, directory)
+SB_JSON(RunRecord, format_version, sb_version, state, started, ended, plan, command, directory, has_secrets)
 SB_JSON(NodeRecord, node, hardware, problems, results)
 
 SB_JSON(Assignment, tasks)
@@ -79,7 +79,7 @@ SB_JSON(Job, task, binding, variables)
 SB_JSON(Done, outcome, return_code)
 SB_JSON(Notice, text)
 SB_JSON(Excused, task, reason)
-SB_JSON(Trial, step, round, purpose, hosts, outcome, blamed, metric, figure)
+SB_JSON(Trial, step, round, purpose, group, hosts, outcome, blamed, metric, figure)
 SB_JSON(StepEnded, step)
 
 namespace {

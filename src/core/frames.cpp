@@ -12,7 +12,7 @@ constexpr std::string_view mark = "@sb:";
 }  // namespace
 
 std::string to_line(const Frame& frame) {
-  return fmt::format("{}{}{}", mark, frame.host, frame.message);
+  return fmt::format("{}{} {}", mark, frame.host, frame.message);
 }
 
 std::optional<Frame> parse_frame(std::string_view line) {
@@ -22,7 +22,8 @@ std::optional<Frame> parse_frame(std::string_view line) {
   }
   int host = 0;
   const auto [message, error] = std::from_chars(line.begin() + start + mark.size(), line.end(), host);
-  return error == std::errc{} ? std::optional(Frame{host, {message, line.end()}}) : std::nullopt;
+  const bool valid = error == std::errc{} && message != line.end();
+  return valid ? std::optional(Frame{host, {message + 1, line.end()}}) : std::nullopt;
 }
 
 }  // namespace sb

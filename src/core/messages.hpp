@@ -113,10 +113,12 @@ struct Trial {
   int step = 0;
   int round = 0;
   Purpose purpose = Purpose::Planned;
+  /// Which of its round's groups it was.
+  int group = 0;
   /// By their position in the plan, in the order of their ranks.
   std::vector<int> hosts;
   TrialOutcome outcome = TrialOutcome::Passed;
-  /// The hosts that spoiled it.
+  /// The hosts that spoiled it, reported its failure, or could not run it.
   std::vector<int> blamed;
   /// The reading by which groups are compared.
   std::string metric;

@@ -60,7 +60,7 @@ void add_to_record(NodeRecord& node, const Message& message) {
           [&](const Result& result) { add_result(node, result); },
           [&](const Excused& excused) {
             const auto result = std::ranges::find(node.results, excused.task, &Result::task);
-            if (result != node.results.end()) {
+            if (result != node.results.end() && result->outcome != Outcome::Passed) {
               excuse(*result, excused.reason);
             }
           },

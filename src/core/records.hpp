@@ -23,6 +23,8 @@ struct RunRecord {
   /// For --resume: the words after `sb`, with secrets masked, and where they were given.
   std::vector<std::string> command;
   std::string directory;
+  /// The plan is masked, so it cannot be run as it is.
+  bool has_secrets = false;
 };
 
 /// A line of nodes.jsonl.

@@ -1,7 +1,8 @@
-// sb-keeper PARENT_PID PROGRAM [ARGUMENT...]
+// sb-keeper [--linger] PARENT_PID PROGRAM [ARGUMENT...]
 //
 // Runs a program, and makes sure that nothing which it starts outlives it. Orphans fall to the keeper,
 // also those that left their session, so its descendants are exactly the processes to end.
+// With --linger they outlive the program, and end only when the keeper is stopped or its parent dies.
 
 #include <dirent.h>
 #include <sys/prctl.h>
@@ -24,6 +25,7 @@
 namespace {
 
 constexpr std::chrono::seconds grace{1};
+constexpr timespec between_looks{.tv_nsec = 50'000'000};
 constexpr int cannot_run = 127;
 
 pid_t number(const char* text) {
@@ -86,13 +88,23 @@ class Keeper {
     }
   }
 
-  void wait_for_exit_or_stop() {
-    while (!status_) {
+  void wait_for_exit_or_stop(bool linger) {
+    // The program is then the last to hold it, so the parent sees when the program has ended.
+    close(STDIN_FILENO);
+    for (bool any_left = true; linger ? any_left : !status_;) {
       const int signal = sigwaitinfo(&awaited_, nullptr);
       if (signal > 0 && signal != SIGCHLD) {
         return;
       }
-      reap();
+      any_left = reap();
+    }
+  }
+
+  /// The program sees its input end with the parent, and may have last words to pass on.
+  void wait_a_little() {
+    for (const auto until = std::chrono::steady_clock::now() + grace;
+         reap() && !status_ && std::chrono::steady_clock::now() < until;) {
+      sigtimedwait(&awaited_, nullptr, &between_looks);
     }
   }
 
@@ -103,8 +115,7 @@ class Keeper {
       for (const pid_t process : overdue || !warned ? descendants() : std::vector<pid_t>{}) {
         kill(process, overdue ? SIGKILL : SIGTERM);
       }
-      constexpr timespec pause{.tv_nsec = 50'000'000};
-      sigtimedwait(&awaited_, nullptr, &pause);
+      sigtimedwait(&awaited_, nullptr, &between_looks);
     }
   }
 
@@ -142,13 +153,21 @@ class Keeper {
 
 int main(int count, char** words) {
   Keeper keeper;
+  const bool linger = count > 1 && std::strcmp(words[1], "--linger") == 0;
+  if (linger) {
+    ++words;
+    --count;
+  }
   // A parent that died before the death signal was set up sent none.
   if (count < 3 || getppid() != number(words[1])) {
     std::fputs("sb-keeper is started by sb, not by hand\n", stderr);
     return cannot_run;
   }
   keeper.start(words + 2);
-  keeper.wait_for_exit_or_stop();
+  keeper.wait_for_exit_or_stop(linger);
+  if (linger && getppid() != number(words[1])) {
+    keeper.wait_a_little();
+  }
   keeper.end_descendants();
   return keeper.mirror_status();
 }

@@ -52,7 +52,10 @@ void RunningTask::accept(Message message) {
                  [&](Gpu& gpu) { result_.gpu = std::move(gpu); },
                  [&](Reading& reading) { result_.readings.push_back(std::move(reading)); },
                  [&](Problem& problem) { result_.problems.push_back(std::move(problem)); },
-                 [&](Arrived& arrived) { outbox_.emplace_back(Arrived{id(), std::move(arrived.payload)}); },
+                 [&](Arrived& arrived) {
+                   waits_for_group_ = true;
+                   outbox_.emplace_back(Arrived{id(), std::move(arrived.payload)});
+                 },
                  [&](Done& done) {
                    result_.outcome = done.outcome;
                    result_.return_code = done.return_code;
@@ -93,14 +96,25 @@ void RunningTask::note_exit(const os::ExitStatus& status) {
 
 void RunningTask::check_deadline() {
   const Instant now = Clock::now();
-  if (timeout_ && now - started_ > *timeout_) {
+  if (timeout_ ? now - started_ <= *timeout_ : now - last_progress_ <= patience_) {
+    return;
+  }
+  if (waits_for_group_) {
+    abort(Outcome::Abandoned, return_code::timed_out, "ran out of time while it waited for its group", "");
+  } else if (timeout_) {
     abort(Outcome::TimedOut, return_code::timed_out,
           fmt::format("did not finish within its timeout of {} s", timeout_->count()),
           "If healthy nodes need this long too, raise the timeout.");
-  } else if (!timeout_ && now - last_progress_ > patience_) {
+  } else {
     abort(Outcome::TimedOut, return_code::timed_out,
           fmt::format("hung: no progress for {} s", patience_.count()), look_at_the_log);
   }
+}
+
+void RunningTask::resume(const Gathered& gathered) {
+  waits_for_group_ = false;
+  last_progress_ = Clock::now();
+  worker_->send(gathered);
 }
 
 void RunningTask::cancel(const Cancel& cancel) {

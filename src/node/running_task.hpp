@@ -17,6 +17,7 @@ class RunningTask {
 
   /// Reads what the worker has said, and enforces the deadline.
   void advance();
+  void resume(const Gathered& gathered);
   void cancel(const Cancel& cancel);
 
   const TaskId& id() const { return result_.task; }
@@ -42,6 +43,7 @@ class RunningTask {
   Result result_;
   std::size_t logged_bytes_ = 0;
   std::string last_line_;
+  bool waits_for_group_ = false;
   bool finished_ = false;
 };
 

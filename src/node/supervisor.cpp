@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "os/environment.hpp"
+#include "run/fabric.hpp"
 
 namespace sb {
 namespace {
@@ -41,7 +42,7 @@ void Supervisor::handle(const Message& message) {
                  [&](const Gathered& gathered) {
                    if (const auto task = std::ranges::find(running_, gathered.task, &RunningTask::id);
                        task != running_.end()) {
-                     task->worker().send(gathered);
+                     task->resume(gathered);
                    }
                  },
                  [&](const Cancel& request) { cancel(request); },
@@ -84,18 +85,17 @@ void Supervisor::cancel(const Cancel& cancel) {
   }
 }
 
-std::vector<Message> Supervisor::poll(Seconds timeout) {
+std::vector<Message> Supervisor::poll(Seconds timeout, std::vector<pollfd> other_interests) {
   if (outbox_.empty()) {
-    wait(timeout);
+    wait(timeout, std::move(other_interests));
   }
   advance();
   return std::exchange(outbox_, {});
 }
 
-void Supervisor::wait(Seconds timeout) {
+void Supervisor::wait(Seconds timeout, std::vector<pollfd> interests) {
   // A process's exit makes no descriptor ready, so one that is about to exit is looked for often.
   bool exit_expected = !waiting_.empty() && !pool_.settled();
-  std::vector<pollfd> interests;
   if (prober_) {
     prober_->add_interests(interests);
   }
@@ -127,6 +127,7 @@ void Supervisor::advance() {
 void Supervisor::advance_probe() {
   WorkerProcess::News news = prober_->receive();
   if (!news.messages.empty() && std::holds_alternative<Hello>(news.messages.back())) {
+    std::get<Hello>(news.messages.back()).adapter_guids = adapter_guids();
     outbox_.push_back(std::move(news.messages.back()));
     pool_.give_back(std::move(prober_));
   } else if (news.exit) {

@@ -11,14 +11,14 @@
 namespace sb {
 
 /// Runs one host's assignments on workers. It never touches a driver and never blocks on a worker.
-/// sb-agent has one, and so has sb itself in a run on one machine.
+/// sb-supervisor has one, and so has sb itself in a run on one machine.
 class Supervisor {
  public:
   ~Supervisor();
 
   void handle(const Message& message);
-  /// Waits up to `timeout` for something to tell sb.
-  std::vector<Message> poll(Seconds timeout);
+  /// Waits up to `timeout` for something to tell sb, or for one of the caller's own descriptors.
+  std::vector<Message> poll(Seconds timeout, std::vector<pollfd> other_interests = {});
 
  private:
   struct Waiting {
@@ -31,7 +31,7 @@ class Supervisor {
   void advance();
   void advance_probe();
   void start_waiting_tasks();
-  void wait(Seconds timeout);
+  void wait(Seconds timeout, std::vector<pollfd> interests);
 
   WorkerPool pool_;
   std::vector<Message> outbox_;

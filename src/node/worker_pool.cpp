@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/frames.hpp"
 #include "os/environment.hpp"
 
 namespace sb {
 
-WorkerPool::WorkerPool() : inherited_(os::environment()) {
+WorkerPool::WorkerPool() : inherited_(os::environment_with_path()) {
   // With these, a user's program that calls MPI_Init would take itself for our rank.
   if (inherited_.contains("OMPI_COMM_WORLD_RANK")) {
     std::erase_if(inherited_, [](const auto& entry) {
-      return entry.first.starts_with("OMPI_") || entry.first.starts_with("PMIX_");
+      return entry.first.starts_with("OMPI_") || entry.first.starts_with("PMIX_") ||
+             entry.first.starts_with(remote_shell_variable);
     });
   }
 }

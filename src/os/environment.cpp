@@ -5,6 +5,9 @@
 
 #include <string_view>
 
+#include "core/text.hpp"
+#include "os/files.hpp"
+
 namespace sb::os {
 
 Variables environment() {
@@ -15,6 +18,17 @@ Variables environment() {
     variables.emplace(text.substr(0, sign), text.substr(sign + 1));
   }
   return variables;
+}
+
+Variables environment_with_path() {
+  Variables variables = environment();
+  variables.emplace("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+  return variables;
+}
+
+std::vector<std::string> own_arguments() {
+  const std::vector<std::string> words = split(read_file("/proc/self/cmdline", 1 << 24), '\0');
+  return {words.begin() + 1, words.end() - 1};
 }
 
 std::string hostname() {

@@ -28,20 +28,7 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
-}  // namespace
-
-std::string describe(const ExitStatus& status) {
-  if (status.signal == 0) {
-    return fmt::format("exited with status {}", status.code);
-  }
-  const char* name = sigabbrev_np(status.signal);
-  return name != nullptr ? fmt::format("was killed by SIG{}", name)
-                         : fmt::format("was killed by signal {}", status.signal);
-}
-
-Process::Process(const Command& command) {
-  std::vector<std::string> words{helper_path("sb-keeper"), std::to_string(getpid())};
-  words.insert(words.end(), command.words.begin(), command.words.end());
+pid_t spawn(std::vector<std::string> words, const Command& command, bool close_others) {
   std::vector<std::string> settings;
   settings.reserve(command.environment.size());
   for (const auto& [name, value] : command.environment) {
@@ -56,6 +43,9 @@ Process::Process(const Command& command) {
   if (!command.descriptors.contains(STDIN_FILENO)) {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   }
+  if (close_others) {
+    posix_spawn_file_actions_addclosefrom_np(&actions, command.descriptors.rbegin()->first + 1);
+  }
   // A session of its own keeps the terminal's Ctrl-C from the child: we decide how it ends.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -64,13 +54,45 @@ Process::Process(const Command& command) {
   sigfillset(&every_signal);
   posix_spawnattr_setsigdefault(&attributes, &every_signal);
 
-  const int error = posix_spawn(&keeper_, words.front().c_str(), &actions, &attributes,
-                                c_strings(words).data(), c_strings(settings).data());
+  pid_t child = 0;
+  const int error = posix_spawn(&child, words.front().c_str(), &actions, &attributes, c_strings(words).data(),
+                                c_strings(settings).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), "cannot start " + words.front());
   }
+  return child;
+}
+
+}  // namespace
+
+std::string describe(const ExitStatus& status) {
+  if (status.signal == 0) {
+    return fmt::format("exited with status {}", status.code);
+  }
+  const char* name = sigabbrev_np(status.signal);
+  return name != nullptr ? fmt::format("was killed by SIG{}", name)
+                         : fmt::format("was killed by signal {}", status.signal);
+}
+
+void start_detached(const Command& command) {
+  spawn(command.words, command, true);
+}
+
+void become(std::vector<std::string> words) {
+  execvp(words.front().c_str(), c_strings(words).data());
+  throw std::system_error(errno, std::generic_category(), "cannot run " + words.front());
+}
+
+Process::Process(const Command& command) {
+  std::vector<std::string> words{helper_path("sb-keeper")};
+  if (command.linger) {
+    words.emplace_back("--linger");
+  }
+  words.push_back(std::to_string(getpid()));
+  words.insert(words.end(), command.words.begin(), command.words.end());
+  keeper_ = spawn(std::move(words), command, false);
 }
 
 Process::~Process() {

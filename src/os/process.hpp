@@ -27,7 +27,15 @@ struct Command {
   Variables environment;
   /// The child's descriptor, and ours that becomes it. Without a 0, its standard input is empty.
   std::map<int, int> descriptors;
+  /// What the child started goes on after its exit, until the Process is stopped.
+  bool linger = false;
 };
+
+/// Starts a program that nothing here watches or ends, with only the descriptors named. It must end itself.
+void start_detached(const Command& command);
+
+/// Turns this process into another program, which is looked up in PATH. Throws if it cannot.
+[[noreturn]] void become(std::vector<std::string> words);
 
 /// A child and all that it starts. They run under sb-keeper, which ends every one of them when the child
 /// exits, when `stop` is called, or when the thread that started it dies.

@@ -28,11 +28,17 @@ std::string manner_text(const Step& step) {
   if (pattern.type == PatternType::KBatch) {
     return fmt::format("together in groups of {}", counted(pattern.batch, "host"));
   }
+  if (pattern.type == PatternType::TopoAware) {
+    return fmt::format("together in pairs {} to {} hops apart", pattern.min_distance, pattern.max_distance);
+  }
   return pattern.type == PatternType::PairWise ? "together in every pair of hosts" : "together on all hosts";
 }
 
 std::string settings_text(const Step& step) {
   std::vector<std::string> words;
+  if (step.needed_seconds > 0) {
+    words.push_back(fmt::format("(if {:.1f} s are left)", step.needed_seconds));
+  }
   if (step.timeout_seconds) {
     words.push_back(fmt::format("timeout={}", *step.timeout_seconds));
   }

@@ -2,16 +2,30 @@ sb_library(sb_schedule SOURCES fabric.cpp schedule.cpp PUBLIC sb_core PRIVATE sb
 
 sb_library(sb_run
   SOURCES
+    budget.cpp
+    conclusions.cpp
     coordinator.cpp
+    culprit_search.cpp
+    deploy.cpp
     execute.cpp
+    group_evidence.cpp
+    joint_step.cpp
+    journal.cpp
     local_cluster.cpp
     mpi_cluster.cpp
+    mpirun.cpp
+    names.cpp
     node_folder.cpp
     placement.cpp
+    prober.cpp
     progress.cpp
+    remote_shell.cpp
     rendezvous.cpp
     results_json.cpp
+    resume.cpp
+    review.cpp
     run_folder.cpp
     summary.cpp
-  PUBLIC sb_os sb_schedule
+    team.cpp
+  PUBLIC sb_config sb_diagnose sb_os sb_schedule
   PRIVATE sb_catalogue sb_node nlohmann_json::nlohmann_json spdlog::spdlog)

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
+#include "config/hosts.hpp"
 #include "core/messages.hpp"
 
 namespace sb {
@@ -14,14 +14,25 @@ class Cluster {
  public:
   virtual ~Cluster() = default;
   virtual void send(const Envelope& envelope) = 0;
-  /// Waits up to `timeout`. A host that can no longer be heard yields one Lost.
+  /// Waits up to `timeout`. A host that can no longer be reached yields one Lost.
   virtual std::vector<Envelope> receive(Seconds timeout) = 0;
+};
+
+struct ClusterSettings {
+  /// How long a host gets to answer a fresh connection.
+  Seconds host_timeout{20};
+  /// Where `sb deploy` puts the tree on a host; a relative path starts at the home folder there.
+  std::string install_dir = ".sb";
+  /// An interface or a subnet for sb's own traffic; empty leaves the choice to Open MPI.
+  std::string control_network;
+  /// The same for each front end of a run, so that a resumed run finds the supervisors left behind.
+  std::string run_name;
 };
 
 /// This machine, supervised from this process.
 std::unique_ptr<Cluster> connect_local();
 
-/// One sb-agent on each host, started by mpirun.
-std::unique_ptr<Cluster> connect_mpi(std::span<const std::string> hosts);
+/// One sb-agent on each host, started by mpirun, and started again for as long as the host answers.
+std::unique_ptr<Cluster> connect_mpi(std::vector<Host> hosts, ClusterSettings settings);
 
 }  // namespace sb

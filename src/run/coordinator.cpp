@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "benchmarks/catalogue.hpp"
 #include "core/version.hpp"
-#include "run/placement.hpp"
+#include "run/names.hpp"
 
 namespace sb {
 namespace {
@@ -14,248 +15,398 @@ namespace {
 /// When a rank fails, the others get this long to end by themselves and tell their own story.
 constexpr Seconds group_grace{2};
 constexpr Seconds interrupt_grace{5};
+constexpr Seconds budget_grace{0.5};
+
+Result left_out(std::string reason) {
+  return without_measurement({}, Outcome::LeftOut, return_code::success,
+                             "was left out: " + std::move(reason));
+}
 
 }  // namespace
 
-Coordinator::Coordinator(const Plan& plan, Sink send, Sink record)
+Coordinator::Coordinator(const Plan& plan, Sink send, Sink record, Guidance guidance)
     : plan_(plan),
       send_(std::move(send)),
       record_(std::move(record)),
+      guidance_(std::move(guidance)),
       hosts_(plan.hosts.size()),
-      active_hosts_(plan.hosts.size()) {}
+      active_hosts_(plan.hosts.size()) {
+  for (const Envelope& envelope : std::exchange(guidance_.finished, {})) {
+    recall(envelope);
+  }
+}
+
+void Coordinator::recall(const Envelope& envelope) {
+  Host& host = hosts_.at(envelope.host);
+  std::visit(Overloaded{
+                 [&](const Result& result) {
+                   host.finished_earlier.insert(result.task);
+                   if (result.task.purpose == Purpose::Repeat) {
+                     host.repeated_steps.insert(result.task.step);
+                   }
+                 },
+                 [&](const Lost&) { host.lost_earlier = true; },
+                 [&](const Trial& trial) { earlier_trials_[trial.step].push_back(trial); },
+                 [&](const StepEnded& ended) { ended_earlier_.insert(ended.step); },
+                 [](const auto& /*changes_nothing_ahead*/) {},
+             },
+             envelope.message);
+}
 
 void Coordinator::start() {
   for (int host = 0; host < std::ssize(hosts_); ++host) {
-    send_({host, Probe{}});
+    if (hosts_[host].lost_earlier) {
+      write_off(host, {{}, Outcome::NotRun, return_code::node_lost});
+    } else {
+      send_({host, Probe{}});
+    }
   }
 }
 
 void Coordinator::receive(const Envelope& envelope, Instant now) {
+  now_ = now;
   const int host = envelope.host;
   Host& state = hosts_.at(host);
-  if (state.done) {
+  if (state.done && !std::holds_alternative<Notice>(envelope.message)) {
     return;
   }
   std::visit(Overloaded{
                  [&](const Hello& hello) { on_hello(host, hello); },
-                 [&](const Started&) { record_(envelope); },
-                 [&](const Output&) { record_(envelope); },
                  [&](const Arrived& arrival) {
-                   if (state.group && state.open_tasks.contains(arrival.task)) {
-                     std::ranges::for_each(state.group->rendezvous.arrive(host, arrival), send_);
+                   if (state.team && state.open_tasks.contains(arrival.task)) {
+                     std::ranges::for_each(state.team->rendezvous().arrive(host, arrival), send_);
                    }
                  },
-                 [&](const Result& result) { on_result(host, result, now); },
-                 [&](const Lost& lost) { on_lost(host, lost, now); },
-                 [](const auto& /*sign_of_life*/) {},
+                 [&](const Result& result) { on_result(host, result); },
+                 [&](const Lost& lost) { on_lost(host, lost); },
+                 [](const Heartbeat&) {},
+                 [&](const auto& /*only_for_the_record*/) { record_(envelope); },
              },
              envelope.message);
   advance();
 }
 
 void Coordinator::tick(Instant now) {
+  now_ = now;
   for (; !pending_cancels_.empty() && pending_cancels_.front().when <= now; pending_cancels_.pop_front()) {
-    const auto& [when, group, cancel] = pending_cancels_.front();
-    for (const Rendezvous::Member& member : group->rendezvous.members()) {
+    const auto& [when, team, cancel] = pending_cancels_.front();
+    team->note_cancel(cancel);
+    for (const Rendezvous::Member& member : team->rendezvous().members()) {
       const Host& host = hosts_[member.host];
-      if (host.group == group && member.task == *host.open_tasks.begin()) {
+      if (host.team == team && member.task == *host.open_tasks.begin()) {
         send_({member.host, cancel});
       }
     }
   }
-  if (interrupted_at_ && now - *interrupted_at_ > interrupt_grace) {
+  if (guidance_.deadline && now >= *guidance_.deadline) {
+    stop("was stopped at the end of the budget", budget_grace);
+  }
+  if (stop_by_ && now > *stop_by_) {
     for (int host = 0; host < std::ssize(hosts_); ++host) {
-      receive({host, Lost{"it did not answer the interrupt", false}}, now);
+      receive({host, Lost{"it did not answer when the run was stopped", false}}, now);
     }
   }
 }
 
 void Coordinator::interrupt(Instant now) {
-  if (interrupted_at_) {
+  now_ = now;
+  stop("was interrupted", interrupt_grace);
+}
+
+void Coordinator::stop(const std::string& reason, Seconds grace) {
+  if (stop_by_) {
     return;
   }
-  interrupted_at_ = now;
+  stop_by_ = now_ + grace;
+  const Cancel cancel{.reason = reason};
+  stopped_ = without_measurement({}, cancel.outcome, cancel.return_code, reason);
   for (int host = 0; host < std::ssize(hosts_); ++host) {
-    if (hosts_[host].open_tasks.empty()) {
-      write_off(host, Outcome::Interrupted, return_code::interrupted);
+    Host& state = hosts_[host];
+    if (state.team) {
+      state.team->note_cancel(cancel);
+    }
+    if (!state.open_tasks.empty()) {
+      send_({host, cancel});
     } else {
-      send_({host, Cancel{.reason = "was interrupted"}});
+      write_off(host, *stopped_);
     }
   }
 }
 
 void Coordinator::on_hello(int host, const Hello& hello) {
-  if (hosts_[host].hardware) {
+  if (hosts_[host].hello) {
     return;
   }
   if (hello.version != version()) {
-    on_lost(host, {fmt::format("it has sb {}, and this is {}", hello.version, version()), false}, {});
+    on_lost(host, {fmt::format("it has sb {}, and this is {}", hello.version, version()), false});
     return;
   }
-  hosts_[host].hardware = hello.hardware;
+  hosts_[host].hello = hello;
   record_({host, hello});
   ready_.push_back(host);
 }
 
-void Coordinator::on_result(int host, Result result, Instant now) {
+void Coordinator::on_result(int host, Result result) {
   Host& state = hosts_[host];
   if (state.open_tasks.erase(result.task) == 0) {
     return;
   }
-  if (const std::shared_ptr<Group> group = state.group; group && result.outcome != Outcome::Passed) {
-    const bool only_waited =
-        result.outcome == Outcome::TimedOut && group->rendezvous.is_waiting(host, result.task);
-    if (only_waited) {
-      result.problems.pop_back();
-      conclude(result, Outcome::Abandoned, return_code::group_failed,
-               "ran out of time while it waited for " + group->rendezvous.absentees());
-    }
-    if (!std::exchange(group->failed, true)) {
+  const std::shared_ptr<Team> team = state.team;
+  if (team) {
+    const bool first_failure = result.outcome != Outcome::Passed && !team->has_failed();
+    team->settle(host, result);
+    if (first_failure) {
       const std::string reason = fmt::format("was stopped after {} rank {} ended as '{}'", plan_.hosts[host],
                                              result.task.rank, to_string(result.outcome));
       pending_cancels_.push_back(
-          {now + group_grace, group, {Outcome::Abandoned, return_code::group_failed, reason}});
+          {now_ + group_grace, team, {Outcome::Abandoned, return_code::group_failed, reason}});
     }
   }
+  const bool is_joint = plan_.steps[result.task.step].grouping == Grouping::AcrossHosts;
   record_result(host, std::move(result));
+  if (is_joint && team->finished()) {
+    on_team_finished(*team);
+  }
   if (state.open_tasks.empty()) {
     end_assignment(host);
   }
 }
 
-void Coordinator::on_lost(int host, const Lost& lost, Instant now) {
-  record_({host, lost});
-  const bool at_fault = lost.host_to_blame && hosts_[host].hardware;
-  const Outcome outcome = at_fault ? Outcome::NodeLost : Outcome::NotRun;
-  for (const TaskId& task : std::set(hosts_[host].open_tasks)) {
-    on_result(host, {task, outcome, return_code::node_lost}, now);
+void Coordinator::on_team_finished(const Team& team) {
+  const std::optional<Trial> trial = team.trial();
+  if (!trial) {
+    return;
   }
-  write_off(host, Outcome::NotRun, return_code::node_lost);
+  const std::vector<std::string> blamed = names_of(plan_, trial->blamed);
+  const std::string reason = blamed.empty() ? "could not finish while its group was out of touch"
+                                            : "could not finish in a group with " + first_few(blamed);
+  for (const auto& [host, task] : team.victims(*trial)) {
+    record_({host, Excused{task, reason}});
+  }
+  record_({trial->hosts.front(), *trial});
+  joint_step_->add(*trial);
+}
+
+void Coordinator::on_lost(int host, const Lost& lost) {
+  Host& state = hosts_[host];
+  record_({host, lost});
+  if (state.team) {
+    state.team->note_loss(host);
+  }
+  const Outcome outcome = lost.host_to_blame && state.hello ? Outcome::NodeLost : Outcome::NotRun;
+  state.steps_to_repeat.clear();
+  for (const TaskId& task : std::set(state.open_tasks)) {
+    on_result(host, {task, outcome, return_code::node_lost});
+  }
+  write_off(host, {{}, Outcome::NotRun, return_code::node_lost});
 }
 
 void Coordinator::advance() {
-  while (true) {
+  while (!stop_by_) {
     if (!ready_.empty()) {
       const int host = ready_.front();
       ready_.pop_front();
       begin_step(host);
-    } else if (at_joint_step_.empty() || at_joint_step_.size() < active_hosts_ || busy_in_round_ > 0) {
+    } else if (at_barrier_.empty() || at_barrier_.size() < active_hosts_ || busy_at_barrier_ > 0) {
       return;
-    } else if (rounds_.empty()) {
-      begin_joint_step();
-    } else {
+    } else if (joint_step_) {
       begin_round();
+    } else {
+      pass_barrier();
     }
   }
 }
 
 void Coordinator::begin_step(int host) {
   Host& state = hosts_[host];
-  if (state.done || state.step == std::ssize(plan_.steps)) {
-    write_off(host, Outcome::NotRun, return_code::success);
+  if (state.done) {
     return;
   }
-  const Step& step = plan_.steps[state.step];
-  if (step.grouping == Grouping::AcrossHosts) {
-    at_joint_step_.insert(host);
-  } else if (const auto refused = refusal(step, *state.hardware)) {
-    record_for_each_rank(host, *refused);
-    ++state.step;
-    ready_.push_back(host);
+  if (state.step == std::ssize(plan_.steps) || plan_.steps[state.step].grouping == Grouping::AcrossHosts) {
+    at_barrier_.insert(host);
+    return;
+  }
+  if (const auto skipped = reason_to_skip(host)) {
+    record_for_each_rank(host, *skipped);
   } else {
-    assign({host}, 0, std::nullopt);
+    assign({host}, {state.step});
+  }
+  if (state.open_tasks.empty()) {
+    end_assignment(host);
   }
 }
 
-void Coordinator::begin_joint_step() {
-  const Step& step = plan_.steps[hosts_[*at_joint_step_.begin()].step];
-  std::vector<int> able;
-  for (const int host : at_joint_step_) {
-    if (const auto refused = refusal(step, *hosts_[host].hardware)) {
-      record_for_each_rank(host, *refused);
-    } else {
-      able.push_back(host);
+void Coordinator::pass_barrier() {
+  const Review review = guidance_.review ? guidance_.review() : Review{};
+  if (begin_repeats(review)) {
+    return;
+  }
+  if (const int step = hosts_[*at_barrier_.begin()].step; step < std::ssize(plan_.steps)) {
+    begin_joint_step(step, review);
+    return;
+  }
+  for (const int host : std::set(at_barrier_)) {
+    write_off(host, {});
+  }
+}
+
+bool Coordinator::begin_repeats(const Review& review) {
+  for (const auto& [host, step] : review.borderline) {
+    const bool in_time =
+        !guidance_.deadline || now_ + Seconds(plan_.steps[step].needed_seconds) < guidance_.deadline;
+    if (at_barrier_.contains(host) && in_time && hosts_[host].repeated_steps.insert(step).second) {
+      hosts_[host].steps_to_repeat.push_back(step);
     }
   }
-  std::ranges::sort(able, {}, [&](int host) -> const std::string& { return plan_.hosts[host]; });
-  rounds_ = schedule(step.pattern.value_or(Pattern{}), able);
-  next_round_ = 0;
-  if (rounds_.empty()) {
-    for (const int host : able) {
-      record_for_each_rank(host,
-                           without_measurement({}, Outcome::NotRun, return_code::no_hardware,
-                                               "could not run: there are too few hosts for its groups"));
+  for (const int host : at_barrier_) {
+    if (!hosts_[host].steps_to_repeat.empty()) {
+      ++busy_at_barrier_;
+      end_assignment(host);
     }
-    rounds_.emplace_back();
   }
+  return busy_at_barrier_ > 0;
+}
+
+void Coordinator::begin_joint_step(int step, const Review& review) {
+  std::vector<Site> able;
+  for (const int host : at_barrier_) {
+    std::optional<Result> skipped = reason_to_skip(host);
+    if (ended_earlier_.contains(step)) {
+      skipped = without_measurement({}, Outcome::NotRun, return_code::group_failed,
+                                    "could not run: the other hosts ran it before this one was reached");
+    } else if (plan_.screens_hosts && review.faulty_hosts.contains(host)) {
+      skipped = left_out("the node has failed an earlier check");
+    }
+    if (!skipped) {
+      able.push_back({host, plan_.hosts[host], *hosts_[host].hello});
+    } else if (!has_earlier_result(host, step)) {
+      record_for_each_rank(host, *skipped);
+    }
+  }
+  std::vector<Round> rounds = planned_rounds(plan_.steps[step], able, guidance_.fabrics);
+  std::set<int> hosts;
+  std::ranges::transform(able, std::inserter(hosts, hosts.end()), &Site::number);
+  if (!rounds.empty()) {
+    joint_step_.emplace(plan_, step, std::move(hosts), std::move(rounds), std::move(earlier_trials_[step]));
+    return;
+  }
+  for (const int host : hosts) {
+    record_for_each_rank(host, without_measurement({}, Outcome::NotRun, return_code::no_hardware,
+                                                   "could not run: these hosts form none of its groups"));
+  }
+  end_joint_step(step);
 }
 
 void Coordinator::begin_round() {
-  if (next_round_ == std::ssize(rounds_)) {
-    rounds_.clear();
-    for (const int host : std::exchange(at_joint_step_, {})) {
-      ++hosts_[host].step;
-      ready_.push_back(host);
+  const int step = joint_step_->step();
+  if (guidance_.review && joint_step_->needs_outside_opinion() &&
+      guidance_.review().slow_joint_steps.contains(step)) {
+    joint_step_->take_for_slow();
+  }
+  if (const auto round = joint_step_->next_round()) {
+    for (int index = 0; index < std::ssize(round->groups); ++index) {
+      if (const HostGroup& group = round->groups[index]; !group.empty()) {
+        busy_at_barrier_ += static_cast<int>(group.size());
+        assign(group, {.step = step, .round = round->number, .purpose = round->purpose}, index);
+      }
     }
     return;
   }
-  const int round = next_round_++;
-  const std::optional<Pattern>& pattern = plan_.steps[hosts_[*at_joint_step_.begin()].step].pattern;
-  for (int index = 0; index < std::ssize(rounds_[round]); ++index) {
-    const HostGroup& group = rounds_[round][index];
-    const auto is_done = [&](int host) { return hosts_[host].done; };
-    const auto gone = std::ranges::find_if(group, is_done);
-    if (gone == group.end()) {
-      busy_in_round_ += static_cast<int>(group.size());
-      assign(group, round, pattern && pattern->numbered ? std::optional(index) : std::nullopt);
-      continue;
-    }
-    for (const int host : group) {
-      if (!is_done(host)) {
-        record_for_each_rank(
-            host,
-            without_measurement({.round = round}, Outcome::Abandoned, return_code::group_failed,
-                                fmt::format("could not run with {}, which is gone", plan_.hosts[*gone])));
-      }
-    }
+  std::map<int, int> ranks_by_host;
+  for (int host = 0; host < std::ssize(hosts_); ++host) {
+    ranks_by_host[host] = rank_count(plan_.steps[step], hosts_[host].hello.value_or(Hello{}).hardware);
+  }
+  std::ranges::for_each(joint_step_->conclusions(ranks_by_host), record_);
+  for (const int host : joint_step_->unmeasured_hosts()) {
+    record_for_each_rank(
+        host, without_measurement({.round = joint_step_->unused_round()}, Outcome::Abandoned,
+                                  return_code::group_failed,
+                                  "could not be measured: no group of working hosts was left for it"));
+  }
+  end_joint_step(step);
+}
+
+void Coordinator::end_joint_step(int step) {
+  if (!ended_earlier_.contains(step)) {
+    record_({*at_barrier_.begin(), StepEnded{step}});
+  }
+  joint_step_.reset();
+  for (const int host : std::exchange(at_barrier_, {})) {
+    ++hosts_[host].step;
+    ready_.push_back(host);
   }
 }
 
-void Coordinator::assign(const HostGroup& hosts, int round, std::optional<int> pattern_group) {
-  const int step = hosts_[hosts.front()].step;
+void Coordinator::assign(const HostGroup& hosts, TaskId id, int group) {
+  const Step& step = plan_.steps[id.step];
   std::vector<Site> sites;
   for (const int host : hosts) {
-    sites.push_back({plan_.hosts[host], *hosts_[host].hardware});
+    sites.push_back({host, plan_.hosts[host], *hosts_[host].hello});
   }
-  std::vector<std::vector<Task>> tasks = place(plan_.steps[step], {step, round}, sites, pattern_group);
+  std::vector<std::vector<Task>> tasks =
+      place(step, id, sites, step.pattern && step.pattern->numbered ? std::optional(group) : std::nullopt);
 
   std::vector<Rendezvous::Member> members;
   for (std::size_t i = 0; i < hosts.size(); ++i) {
+    Host& state = hosts_[hosts[i]];
+    if (step.grouping != Grouping::AcrossHosts) {
+      const bool begun = id.purpose == Purpose::Planned && has_earlier_result(hosts[i], id.step);
+      std::erase_if(tasks[i], [&](const Task& task) {
+        return begun && (step.grouping == Grouping::WithinHost || state.finished_earlier.contains(task.id));
+      });
+    }
     for (const Task& task : tasks[i]) {
-      hosts_[hosts[i]].open_tasks.insert(task.id);
+      state.open_tasks.insert(task.id);
       members.push_back({hosts[i], task.id, fmt::format("{} rank {}", sites[i].host, task.id.rank)});
     }
   }
-  const bool together = plan_.steps[step].grouping != Grouping::None;
-  const auto group = together ? std::make_shared<Group>(Group{Rendezvous(std::move(members))}) : nullptr;
+  if (members.empty()) {
+    return;
+  }
+  const auto team =
+      step.grouping == Grouping::None
+          ? nullptr
+          : std::make_shared<Team>(benchmark_named(step.benchmark),
+                                   Trial{id.step, id.round, id.purpose, group, hosts}, std::move(members));
   for (std::size_t i = 0; i < hosts.size(); ++i) {
-    hosts_[hosts[i]].group = group;
+    hosts_[hosts[i]].team = team;
     send_({hosts[i], Assignment{std::move(tasks[i])}});
   }
 }
 
 void Coordinator::end_assignment(int host) {
   Host& state = hosts_[host];
-  state.group.reset();
-  if (at_joint_step_.contains(host)) {
-    --busy_in_round_;
+  state.team.reset();
+  if (!state.steps_to_repeat.empty() && !stop_by_) {
+    const int step = state.steps_to_repeat.front();
+    state.steps_to_repeat.pop_front();
+    assign({host}, {.step = step, .purpose = Purpose::Repeat});
+  } else if (at_barrier_.contains(host)) {
+    --busy_at_barrier_;
   } else {
     ++state.step;
     ready_.push_back(host);
   }
-  if (interrupted_at_) {
-    write_off(host, Outcome::Interrupted, return_code::interrupted);
+  if (stop_by_) {
+    write_off(host, *stopped_);
   }
+}
+
+std::optional<Result> Coordinator::reason_to_skip(int host) const {
+  const Step& step = plan_.steps[hosts_[host].step];
+  if (auto refused = refusal(step, hosts_[host].hello->hardware)) {
+    return refused;
+  }
+  if (guidance_.deadline && now_ + Seconds(step.needed_seconds) > guidance_.deadline) {
+    return left_out("it does not fit into the budget");
+  }
+  return std::nullopt;
+}
+
+bool Coordinator::has_earlier_result(int host, int step) const {
+  const std::set<TaskId>& tasks = hosts_[host].finished_earlier;
+  const auto first = tasks.lower_bound({step});
+  return first != tasks.end() && first->step == step;
 }
 
 void Coordinator::record_result(int host, Result result) {
@@ -270,29 +421,36 @@ void Coordinator::record_for_each_rank(int host, Result result) {
   const Host& state = hosts_[host];
   const Step& step = plan_.steps[state.step];
   result.task.step = state.step;
-  for (int rank = 0; rank < rank_count(step, state.hardware.value_or(Hardware{})); ++rank) {
+  const int ranks = rank_count(step, state.hello ? state.hello->hardware : Hardware{});
+  for (int rank = 0; rank < ranks; ++rank) {
     result.task.rank = step.first_rank + rank;
-    record_result(host, result);
+    if (!state.finished_earlier.contains(result.task)) {
+      record_result(host, result);
+    }
   }
 }
 
-void Coordinator::write_off(int host, Outcome outcome, int code) {
+/// Gives the host this result for all that it has not begun.
+void Coordinator::write_off(int host, const Result& result) {
   Host& state = hosts_[host];
   if (std::exchange(state.done, true)) {
     return;
   }
   --active_hosts_;
-  // A joint step that has begun is accounted for round by round; what is left of it goes under the next
-  // round.
-  const bool in_rounds = at_joint_step_.erase(host) > 0 && !rounds_.empty();
-  if (in_rounds) {
-    if (next_round_ < std::ssize(rounds_)) {
-      record_for_each_rank(host, {{.round = next_round_}, outcome, code});
+  if (at_barrier_.erase(host) > 0 && joint_step_) {
+    // A joint step that has begun is accounted for round by round; what is left of it goes under a new one.
+    if (joint_step_->has(host)) {
+      Result rest = result;
+      rest.task.round = joint_step_->unused_round();
+      record_for_each_rank(host, std::move(rest));
+      joint_step_->remove(host);
     }
     ++state.step;
   }
   for (; state.step < std::ssize(plan_.steps); ++state.step) {
-    record_for_each_rank(host, {{}, outcome, code});
+    if (!has_earlier_result(host, state.step)) {
+      record_for_each_rank(host, result);
+    }
   }
 }
 

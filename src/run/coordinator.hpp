@@ -10,21 +10,42 @@
 #include <vector>
 
 #include "core/messages.hpp"
-#include "run/rendezvous.hpp"
-#include "run/schedule.hpp"
+#include "run/joint_step.hpp"
+#include "run/placement.hpp"
+#include "run/team.hpp"
 
 namespace sb {
+
+/// What the diagnosis makes of the results so far.
+struct Review {
+  /// Beyond doubt, or after a second measurement.
+  std::set<int> faulty_hosts;
+  /// Each a host and a step whose figure is worth measuring again.
+  std::set<std::pair<int, int>> borderline;
+  std::set<int> slow_joint_steps;
+};
+
+/// What a run has beside its plan.
+struct Guidance {
+  /// Asked whenever all hosts have come to a step across hosts, or to the end. May be empty.
+  std::function<Review()> review;
+  Fabrics fabrics;
+  /// When the budget's time is up.
+  std::optional<Instant> deadline;
+  /// What an earlier front end finished: see resume.hpp.
+  std::vector<Envelope> finished;
+};
 
 /// Takes the hosts through the plan. Each goes at its own pace, and only steps across hosts wait for all.
 /// It does no I/O and reads no clock, so tests drive it with simulated hosts.
 ///
-/// Every planned task of every host ends in exactly one recorded Result.
+/// Every host ends with a recorded Result for every step, and no task has two.
 class Coordinator {
  public:
   using Sink = std::function<void(const Envelope&)>;
 
-  /// `send` takes messages for hosts. `record` takes each Hello, Started, Output, Result and Lost.
-  Coordinator(const Plan& plan, Sink send, Sink record);
+  /// `send` takes messages for hosts, and `record` those for the journal and the logs.
+  Coordinator(const Plan& plan, Sink send, Sink record, Guidance guidance = {});
 
   void start();
   void receive(const Envelope& envelope, Instant now);
@@ -35,55 +56,70 @@ class Coordinator {
   bool finished() const { return active_hosts_ == 0; }
 
  private:
-  struct Group {
-    Rendezvous rendezvous;
-    bool failed = false;
-  };
-
   struct Host {
-    std::optional<Hardware> hardware;
+    std::optional<Hello> hello;
     /// The step that it runs or waits at.
     int step = 0;
     std::set<TaskId> open_tasks;
-    std::shared_ptr<Group> group;
+    std::shared_ptr<Team> team;
+    /// Tasks that need not run, since an earlier front end has their results.
+    std::set<TaskId> finished_earlier;
+    bool lost_earlier = false;
+    std::deque<int> steps_to_repeat;
+    std::set<int> repeated_steps;
     bool done = false;
   };
 
   struct PendingCancel {
     Instant when;
-    std::shared_ptr<Group> group;
+    std::shared_ptr<Team> team;
     Cancel cancel;
   };
 
+  void recall(const Envelope& envelope);
   void on_hello(int host, const Hello& hello);
-  void on_result(int host, Result result, Instant now);
-  void on_lost(int host, const Lost& lost, Instant now);
+  void on_result(int host, Result result);
+  void on_lost(int host, const Lost& lost);
+  void on_team_finished(const Team& team);
+  void stop(const std::string& reason, Seconds grace);
 
   void advance();
   void begin_step(int host);
-  void begin_joint_step();
+  void pass_barrier();
+  bool begin_repeats(const Review& review);
+  void begin_joint_step(int step, const Review& review);
   void begin_round();
+  void end_joint_step(int step);
+  void assign(const HostGroup& hosts, TaskId id, int group = 0);
   void end_assignment(int host);
-  void assign(const HostGroup& hosts, int round, std::optional<int> pattern_group);
+
+  /// The result of a step that is not to start on the host.
+  std::optional<Result> reason_to_skip(int host) const;
+  bool has_earlier_result(int host, int step) const;
   void record_result(int host, Result result);
   void record_for_each_rank(int host, Result result);
-  void write_off(int host, Outcome outcome, int code);
+  void write_off(int host, const Result& result);
 
   const Plan& plan_;
   Sink send_;
   Sink record_;
+  Guidance guidance_;
   std::vector<Host> hosts_;
   std::size_t active_hosts_;
+  Instant now_;
   /// Hosts that are due to begin their step.
   std::deque<int> ready_;
   std::deque<PendingCancel> pending_cancels_;
-  std::optional<Instant> interrupted_at_;
+  /// Set once the run is being stopped: by when hosts must have answered, and the result of what is left.
+  std::optional<Instant> stop_by_;
+  std::optional<Result> stopped_;
 
-  // The step across hosts; at most one is under way.
-  std::set<int> at_joint_step_;
-  std::vector<Round> rounds_;
-  int next_round_ = 0;
-  int busy_in_round_ = 0;
+  /// The hosts at the next step across hosts, or at the end, and how many of them have work there.
+  std::set<int> at_barrier_;
+  int busy_at_barrier_ = 0;
+  std::optional<JointStep> joint_step_;
+  std::map<int, std::vector<Trial>> earlier_trials_;
+  std::set<int> ended_earlier_;
 };
 
 }  // namespace sb

@@ -5,14 +5,15 @@
 
 namespace sb {
 
-void execute(const Plan& plan, Cluster& cluster, const Coordinator::Sink& record) {
+void execute(const Plan& plan, Cluster& cluster, const Coordinator::Sink& record, Guidance guidance) {
   Progress progress(plan);
   Coordinator coordinator(
       plan, [&](const Envelope& envelope) { cluster.send(envelope); },
       [&](const Envelope& envelope) {
         record(envelope);
         progress.note(envelope);
-      });
+      },
+      std::move(guidance));
   coordinator.start();
   while (!coordinator.finished()) {
     for (const Envelope& envelope : cluster.receive(Seconds(0.05))) {

@@ -19,7 +19,7 @@ std::string timestamp() {
   return fmt::format("[{:%Y-%m-%d %H:%M:%S}]", fmt::localtime(std::time(nullptr)));
 }
 
-/// `sb exec` may be pointed at the same folder again and again.
+/// `sb exec` may be pointed at the same folder again and again, and a borderline figure is measured twice.
 void set_aside(const fs::path& folder) {
   for (int number = 1; fs::exists(folder / "results.json"); ++number) {
     if (const fs::path backup = fmt::format("{}.bak{}", folder.string(), number); !fs::exists(backup)) {
@@ -40,19 +40,31 @@ void NodeFolder::record(const Envelope& envelope) {
     os::append_to_file(path_ / "sb-bench.log", label + join(split(lines, '\n'), '\n' + label) + '\n');
     return;
   }
-  os::append_to_file(path_ / "sb-exec.log",
-                     fmt::format("{} {}\n", timestamp(), describe_event(plan_, envelope)));
-  if (const auto* started = std::get_if<Started>(&envelope.message)) {
+  if (const std::string event = describe_event(plan_, envelope); !event.empty()) {
+    os::append_to_file(path_ / "sb-exec.log", fmt::format("{} {}\n", timestamp(), event));
+  }
+  keep_result(envelope.message);
+}
+
+void NodeFolder::keep_result(const Message& message) {
+  if (const auto* started = std::get_if<Started>(&message)) {
     enter(started->task);
-  } else if (const auto* result = std::get_if<Result>(&envelope.message);
-             result != nullptr && result->outcome != Outcome::LeftOut) {
+  } else if (const auto* excused = std::get_if<Excused>(&message)) {
+    std::erase_if(unwritten_by_rank_[excused->task.rank], [&](const Result& result) {
+      return result.task == excused->task && result.outcome != Outcome::Passed;
+    });
+  } else if (const auto* result = std::get_if<Result>(&message); result != nullptr &&
+                                                                 result->outcome != Outcome::LeftOut &&
+                                                                 result->task.purpose != Purpose::Search) {
     enter(result->task);
     unwritten_by_rank_[result->task.rank].push_back(*result);
   }
 }
 
 void NodeFolder::enter(const TaskId& task) {
-  if (const std::string& entry = plan_.steps.at(task.step).entry; entry != entry_) {
+  const std::string& entry = plan_.steps.at(task.step).entry;
+  const bool repeats = task.purpose == Purpose::Repeat;
+  if (std::exchange(repeating_, repeats) != repeats || entry != entry_) {
     flush();
     entry_ = entry;
   }
@@ -60,6 +72,9 @@ void NodeFolder::enter(const TaskId& task) {
 
 void NodeFolder::flush() {
   for (const auto& [rank, results] : std::exchange(unwritten_by_rank_, {})) {
+    if (results.empty()) {
+      continue;
+    }
     const fs::path folder = path_ / "benchmarks" / entry_ / fmt::format("rank{}", rank);
     set_aside(folder);
     os::replace_file(folder / "results.json", results_json(plan_, results));

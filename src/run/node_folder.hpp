@@ -16,6 +16,8 @@ class NodeFolder {
 
   const std::filesystem::path& path() const { return path_; }
   void record(const Envelope& envelope);
+  /// The same without the logs.
+  void keep_result(const Message& message);
   /// Writes the results of the latest entry. Those of earlier ones were written when the next began.
   void flush();
 
@@ -25,6 +27,7 @@ class NodeFolder {
   const Plan& plan_;
   std::filesystem::path path_;
   std::string entry_;
+  bool repeating_ = false;
   std::map<int, std::vector<Result>> unwritten_by_rank_;
 };
 

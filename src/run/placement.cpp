@@ -1,8 +1,11 @@
 #include "run/placement.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "benchmarks/catalogue.hpp"
+#include "core/error.hpp"
 
 namespace sb {
 namespace {
@@ -34,6 +37,56 @@ int gpus_per_rank(const Step& step) {
 
 }  // namespace
 
+Fabrics prepare_patterns(const Plan& plan) {
+  constexpr std::size_t most_hosts_in_every_pair = 1024;
+  Fabrics fabrics;
+  for (const Step& step : plan.steps) {
+    const Pattern pattern = step.pattern.value_or(Pattern{});
+    if (pattern.type == PatternType::PairWise && plan.hosts.size() > most_hosts_in_every_pair) {
+      throw InputError(fmt::format("{}: pair-wise takes at most {} hosts; use topo-aware or k-batch",
+                                   step.name, most_hosts_in_every_pair));
+    }
+    if (!pattern.ibnetdiscover.empty()) {
+      fabrics.dumps[pattern.ibnetdiscover] = read_ibnetdiscover(pattern.ibnetdiscover);
+    }
+    if (!pattern.ibstat.empty()) {
+      fabrics.owners[pattern.ibstat] = read_ibstat(pattern.ibstat);
+    }
+  }
+  return fabrics;
+}
+
+std::vector<Round> planned_rounds(const Step& step, std::span<const Site> sites, const Fabrics& fabrics) {
+  std::map<std::string, int> by_name;
+  GuidOwners reported;
+  for (const Site& site : sites) {
+    by_name[site.host] = site.number;
+    for (const std::string& guid : site.hello.adapter_guids) {
+      reported[guid] = site.host;
+    }
+  }
+  std::vector<std::string> names;
+  std::vector<int> numbers;
+  for (const auto& [name, number] : by_name) {
+    names.push_back(name);
+    numbers.push_back(number);
+  }
+  const Pattern pattern = step.pattern.value_or(Pattern{});
+  if (pattern.type != PatternType::TopoAware) {
+    return schedule(pattern, numbers);
+  }
+  std::vector<Round> rounds =
+      topo_aware(fabrics.dumps.at(pattern.ibnetdiscover),
+                 pattern.ibstat.empty() ? reported : fabrics.owners.at(pattern.ibstat), names,
+                 pattern.min_distance, pattern.max_distance);
+  for (Round& round : rounds) {
+    for (HostGroup& pair : round) {
+      pair = {numbers[pair[0]], numbers[pair[1]]};
+    }
+  }
+  return rounds;
+}
+
 int rank_count(const Step& step, const Hardware& hardware) {
   if (!one_rank_a_gpu(step)) {
     return step.ranks_per_host.value_or(1);
@@ -59,16 +112,16 @@ std::vector<std::vector<Task>> place(const Step& step, TaskId id, std::span<cons
   const bool together = step.grouping != Grouping::None;
   int group_size = 0;
   for (const Site& site : sites) {
-    group_size += rank_count(step, site.hardware);
+    group_size += rank_count(step, site.hello.hardware);
   }
 
   std::vector<std::vector<Task>> tasks;
   int group_rank = 0;
   for (const Site& site : sites) {
-    const int ranks = rank_count(step, site.hardware);
+    const int ranks = rank_count(step, site.hello.hardware);
     // Ranks that work together must see one another's GPUs, and each picks its own.
     const std::vector<Gpu> own_gpus =
-        one_rank_a_gpu(step) && !together ? usable_gpus(step, site.hardware) : std::vector<Gpu>{};
+        one_rank_a_gpu(step) && !together ? usable_gpus(step, site.hello.hardware) : std::vector<Gpu>{};
     tasks.emplace_back();
     for (int rank = 0; rank < ranks; ++rank, ++group_rank) {
       id.rank = step.first_rank + rank;

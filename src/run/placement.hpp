@@ -1,20 +1,35 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/hardware.hpp"
-#include "core/task.hpp"
+#include "core/messages.hpp"
+#include "run/fabric.hpp"
 
 // How a step, which names no hardware, becomes tasks on real hosts.
 namespace sb {
 
 struct Site {
+  /// Its position in the plan.
+  int number = 0;
   const std::string& host;
-  const Hardware& hardware;
+  const Hello& hello;
 };
+
+/// The files that the plan's topo-aware patterns name, by path.
+struct Fabrics {
+  std::map<std::string, Fabric> dumps;
+  std::map<std::string, GuidOwners> owners;
+};
+
+/// Reads them, and refuses a pattern that would never end on this many hosts. Throws InputError.
+Fabrics prepare_patterns(const Plan& plan);
+
+/// The rounds of a step across these hosts, which are numbered by name as in SuperBench.
+std::vector<Round> planned_rounds(const Step& step, std::span<const Site> sites, const Fabrics& fabrics);
 
 /// How many ranks the step has on a host. One that cannot run there still has a rank to say so.
 int rank_count(const Step& step, const Hardware& hardware);

@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
 
 #include "core/text.hpp"
+#include "run/names.hpp"
 
 namespace sb {
 namespace {
@@ -26,19 +28,35 @@ std::size_t terminal_width() {
 
 bool is_mishap(const Message& message) {
   const Result* result = std::get_if<Result>(&message);
-  const bool went_wrong =
-      result != nullptr && std::ranges::any_of(result->problems, [](const Problem& problem) {
-        return problem.severity != Severity::Note;
-      });
-  return went_wrong || std::holds_alternative<Lost>(message);
+  // An interrupt would print a line for each rank of each step that is left.
+  const bool went_wrong = result != nullptr && result->outcome != Outcome::Interrupted &&
+                          std::ranges::any_of(result->problems, [](const Problem& problem) {
+                            return problem.severity != Severity::Note;
+                          });
+  return went_wrong || std::holds_alternative<Lost>(message) || std::holds_alternative<Notice>(message) ||
+         std::holds_alternative<Problem>(message);
+}
+
+std::string describe_trial(const Plan& plan, const Trial& trial) {
+  return fmt::format("{} {} {} on {} {}{}", plan.steps.at(trial.step).name,
+                     trial.purpose == Purpose::Search ? "search round" : "round", trial.round,
+                     first_few(names_of(plan, trial.hosts)),
+                     std::array{"passed", "failed", "was spoiled", "did not run"}.at(
+                         static_cast<std::size_t>(trial.outcome)),
+                     trial.figure ? fmt::format(": {} {:.4g}", trial.metric, *trial.figure) : "");
 }
 
 }  // namespace
 
 std::string describe_event(const Plan& plan, const Envelope& envelope) {
   const auto name = [&](const TaskId& task) {
-    return fmt::format("{} rank {}", plan.steps.at(task.step).name, task.rank);
+    const char* purpose =
+        std::array{"", " (measured again)", " (search)"}.at(static_cast<std::size_t>(task.purpose));
+    return fmt::format("{} rank {}{}", plan.steps.at(task.step).name, task.rank, purpose);
   };
+  if (const auto* notice = std::get_if<Notice>(&envelope.message)) {
+    return notice->text;
+  }
   const std::string event =
       std::visit(Overloaded{
                      [](const Hello& hello) { return describe(hello.hardware); },
@@ -49,6 +67,13 @@ std::string describe_event(const Plan& plan, const Envelope& envelope) {
                                           result.problems.empty() ? "" : ": " + result.problems.back().text);
                      },
                      [](const Lost& lost) { return "lost: " + lost.reason; },
+                     [](const Problem& problem) {
+                       return problem.part.empty() ? problem.text : problem.part + ": " + problem.text;
+                     },
+                     [&](const Excused& excused) {
+                       return name(excused.task) + " is not to blame: it " + excused.reason;
+                     },
+                     [&](const Trial& trial) { return describe_trial(plan, trial); },
                      [](const auto& /*other*/) { return std::string(); },
                  },
                  envelope.message);
@@ -66,10 +91,16 @@ void Progress::note(const Envelope& envelope) {
   if (const auto* started = std::get_if<Started>(&envelope.message)) {
     const int step = started->task.step;
     running_.emplace(started->task, envelope.host);
-    step_of_[envelope.host] = step;
+    step_of_[envelope.host] = std::max(step, step_of_[envelope.host]);
     if (step >= steps_announced_) {
       steps_announced_ = step + 1;
       print(fmt::format("step {} of {}: {}", step + 1, plan_.steps.size(), plan_.steps[step].name));
+    }
+    if (started->task.purpose != Purpose::Planned &&
+        follow_ups_.emplace(step, started->task.purpose).second) {
+      print(fmt::format("{}: {}", plan_.steps[step].name,
+                        started->task.purpose == Purpose::Search ? "searching for the cause of a bad group"
+                                                                 : "measuring borderline figures again"));
     }
   } else if (const auto* result = std::get_if<Result>(&envelope.message)) {
     running_.erase({result->task, envelope.host});

@@ -31,6 +31,7 @@ class Progress {
   Instant last_drawn_;
   bool bar_shown_ = false;
   int steps_announced_ = 0;
+  std::set<std::pair<int, Purpose>> follow_ups_;
   /// The latest step that each host has begun.
   std::vector<int> step_of_;
   /// Tasks under way, each with its host.

@@ -1,8 +1,6 @@
 #include "run/rendezvous.hpp"
 
-#include <fmt/core.h>
-
-#include "core/text.hpp"
+#include "run/names.hpp"
 
 namespace sb {
 
@@ -29,20 +27,23 @@ std::vector<Envelope> Rendezvous::arrive(int host, const Arrived& arrival) {
   return answers;
 }
 
-bool Rendezvous::is_waiting(int host, const TaskId& task) const {
-  return waiting_.contains(group_rank_of_.at({host, task}));
-}
-
-std::string Rendezvous::absentees() const {
-  constexpr std::size_t most_named = 4;
-  std::vector<std::string> names;
-  for (int rank = 0; rank < std::ssize(members_) && names.size() < most_named; ++rank) {
-    if (!waiting_.contains(rank)) {
-      names.push_back(members_[rank].name);
+std::set<std::pair<int, TaskId>> Rendezvous::absentees() const {
+  std::set<std::pair<int, TaskId>> absent;
+  for (const auto& [member, group_rank] : group_rank_of_) {
+    if (!waiting_.empty() && !waiting_.contains(group_rank)) {
+      absent.insert(member);
     }
   }
-  const std::size_t unnamed = members_.size() - waiting_.size() - names.size();
-  return join(names, ", ") + (unnamed > 0 ? fmt::format(" and {} more", unnamed) : "");
+  return absent;
+}
+
+std::string Rendezvous::names_of(const std::set<std::pair<int, TaskId>>& ranks) const {
+  std::vector<std::string> names;
+  names.reserve(ranks.size());
+  for (const auto& rank : ranks) {
+    names.push_back(members_[group_rank_of_.at(rank)].name);
+  }
+  return first_few(names);
 }
 
 }  // namespace sb

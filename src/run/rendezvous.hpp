@@ -28,9 +28,10 @@ class Rendezvous {
 
   /// When the last rank has arrived, gives what to send to each.
   std::vector<Envelope> arrive(int host, const Arrived& arrival);
-  bool is_waiting(int host, const TaskId& task) const;
-  /// Names the first few of the ranks that the others wait for.
-  std::string absentees() const;
+  /// The ranks, each with its host, that the others wait for; none if nobody waits.
+  std::set<std::pair<int, TaskId>> absentees() const;
+  /// Names the first few.
+  std::string names_of(const std::set<std::pair<int, TaskId>>& ranks) const;
 
  private:
   std::vector<Member> members_;

@@ -1,1 +1,3 @@
-sb_test(cli_tests SOURCES commands_test.cpp output_folder_test.cpp supervision_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
+sb_test(cli_tests
+  SOURCES commands_test.cpp output_folder_test.cpp run_options_test.cpp supervision_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json)

@@ -1,1 +1,1 @@
-sb_test(config_tests SOURCES config_test.cpp yaml_test.cpp LIBRARIES sb_config)
+sb_test(config_tests SOURCES config_test.cpp hosts_test.cpp yaml_test.cpp LIBRARIES sb_config)

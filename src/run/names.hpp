@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/plan.hpp"
+
+namespace sb {
+
+std::vector<std::string> names_of(const Plan& plan, std::span<const int> hosts);
+
+/// "a, b, c, d and 3 more".
+std::string first_few(std::span<const std::string> names);
+
+}  // namespace sb

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "config/hosts.hpp"
+#include "core/shell_words.hpp"
+
+namespace sb {
+
+/// The words that run a line of shell, given as one more word, on another host. Like mpirun, it prefers the
+/// program and options that the site has set in OMPI_MCA_plm_rsh_agent and OMPI_MCA_plm_rsh_args to plain
+/// ssh.
+std::vector<std::string> remote_shell(const Host& host, const Variables& environment);
+
+/// Quotes the words into one line of shell.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace sb
