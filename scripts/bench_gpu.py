@@ -70,14 +70,9 @@ class Peers:
         for kind in GEMM_TYPES:
             if words := self.call(total, "cublaslt_gemm", "-m", "8192", "-n", "8192", "-k", "8192", "-t", kind).split():
                 total.figures[f"cublaslt-gemm/{kind}_0_8192_8192_8192_flops"] = float(words[-1])
-        total.seconds += self.mem_bw().seconds
-        return total
-
-    def mem_bw(self) -> Timed:
-        total = Timed()
-        # mem-bw's own peer is no longer shipped. nvbandwidth takes whole MiB, and counts a local copy once.
+        # mem-bw's own peer is no longer shipped. nvbandwidth counts a local copy once.
         cases = {"host_to_device_memcpy_ce": ("h2d", 1), "device_to_host_memcpy_ce": ("d2h", 1), "device_local_copy": ("d2d", 2)}
-        for case, value in re.findall(r"SUM (\S+) ([\d.]+)", self.call(total, "nvbandwidth", "-b", "31", "-t", *cases)):
+        for case, value in re.findall(r"SUM (\S+) ([\d.]+)", self.call(total, "nvbandwidth", "-b", "32", "-t", *cases)):
             total.figures[f"mem-bw/{cases[case][0]}_bw"] = float(value) * cases[case][1]
         return total
 
@@ -147,7 +142,6 @@ def main() -> None:
 
     comparisons: dict[str, tuple[Suite, Callable[[], Timed]]] = {
         "main": (MAIN_SUITE, peers.main_suite),
-        "mem-bw": ({"mem-bw": {"size": "31M"}}, peers.mem_bw),
         "gpu-copy-bw": ({"gpu-copy-bw": {}}, peers.gpu_copy),
         "gpu-stream": ({"gpu-stream": {}}, peers.gpu_stream),
         "nvbandwidth": ({"nvbandwidth": {}}, lambda: peers.nvbandwidth(64)),

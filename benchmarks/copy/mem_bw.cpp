@@ -24,7 +24,7 @@ Descriptor describe_mem_bw() {
                .choices = {"pinned", "unpinned"}},
               {.name = "size",
                .type = Bytes,
-               .fallback = "32000000",
+               .fallback = "32M",
                .help = "Of each copy; rounded down to 16 bytes.",
                .minimum = 16},
               flag("shmoo_mode", "Try sizes from 1M to 64M, and report the best."),

@@ -39,13 +39,15 @@ Arithmetic arithmetic_of(Accumulation accumulation) {
   }
 }
 
-bool uses_cuda_cores(const cublasLtMatmulAlgo_t& algorithm) {
-  std::uint64_t flags = 0;
-  std::size_t written = 0;
-  check_blas(cublasLtMatmulAlgoCapGetAttribute(&algorithm, CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, &flags,
-                                               sizeof flags, &written),
-             "choosing a kernel");
-  return (flags & CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA) != 0;
+/// Only fp64 needs to be kept off the CUDA cores: the other tensor formats have no such kernels worth
+/// choosing, and the mask would rule out Hopper's best TF32 ones.
+std::uint64_t allowed_implementations(const GemmFormat& format) {
+  constexpr std::uint64_t every_format = ~CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK;
+  if (format.units == Units::CudaCores) {
+    return every_format | CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA;
+  }
+  const bool fp64_tensor = format.units == Units::TensorCores && format.a == Element::F64;
+  return fp64_tensor ? every_format | CUBLASLT_NUMERICAL_IMPL_FLAGS_TENSOR_OP_MASK : ~std::uint64_t{0};
 }
 
 template <class Setter, class Handle, class Attribute, class Value>
@@ -141,11 +143,8 @@ void Gemm::find_algorithms(const Product& product, int count) {
   const gpu::Owned<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> preference(handle);
   set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
       workspace_.bytes());
-  // The like mask for tensor cores would also rule out Hopper's own kernels, so those are sorted out below.
-  if (product.format.units == Units::CudaCores) {
-    set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_IMPL_MASK,
-        std::uint64_t{~CUBLASLT_NUMERICAL_IMPL_FLAGS_OP_TYPE_MASK | CUBLASLT_NUMERICAL_IMPL_FLAGS_FMA});
-  }
+  set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_IMPL_MASK,
+      allowed_implementations(product.format));
   // Partial sums rounded to the output's format would not be exact.
   set(cublasLtMatmulPreferenceSetAttribute, preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
       std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
@@ -157,9 +156,7 @@ void Gemm::find_algorithms(const Product& product, int count) {
                                      output_.get(), handle, count, results.data(), &found);
   check_blas(status == CUBLAS_STATUS_NOT_SUPPORTED ? CUBLAS_STATUS_SUCCESS : status, "choosing a kernel");
   for (int i = 0; i < found; ++i) {
-    if (product.format.units != Units::TensorCores || !uses_cuda_cores(results[i].algo)) {
-      guesses_.push_back(results[i].algo);
-    }
+    guesses_.push_back(results[i].algo);
   }
   if (guesses_.empty()) {
     throw Unavailable("cuBLASLt has no kernel for this format and shape on this GPU");

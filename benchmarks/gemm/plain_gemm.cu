@@ -19,8 +19,8 @@ constexpr int stages = 3;
 __device__ double multiply_add(double a, double b, double sum) {
   return fma(a, b, sum);
 }
-__device__ __half2 multiply_add(__half2 a, __half b, __half2 sum) {
-  return __hfma2(a, __half2half2(b), sum);
+__device__ __half2 multiply_add(__half2 a, __half2 b, __half2 sum) {
+  return __hfma2(a, b, sum);
 }
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): shared memory and registers.
@@ -32,18 +32,46 @@ struct alignas(16) Chunk {
   Item items[size];
 };
 
+__device__ double spread(const Chunk<double>& chunk, int index) {
+  return chunk.items[index];
+}
+
+/// The selector hangs on blockIdx.z, which is 0, so that the compiler cannot fold the spreading into each
+/// multiply-add: in that form only one of the SM's two fp16 pipes can take it.
+__device__ __half2 spread(const Chunk<__half>& chunk, int index) {
+  const unsigned pair = reinterpret_cast<const unsigned*>(chunk.items)[index / 2];
+  const unsigned twice = __byte_perm(pair, 0, (index % 2 == 0 ? 0x1010 : 0x3232) + blockIdx.z);
+  return reinterpret_cast<const __half2&>(twice);
+}
+
 /// `depth` columns of one tile's rows.
 template <class Item>
 struct Slab {
   static constexpr int chunks = tile / Chunk<Item>::size;
   Chunk<Item> columns[depth][chunks];
+};
 
-  __device__ void fetch(const Item* first, std::int64_t leading) {
+/// One thread's share of copying a tile's rows, slab by slab. A warp copies one column.
+template <class Item>
+struct Fetcher {
+  static_assert(side * side == depth * 32);
+
+  const Item* next;
+  std::int64_t step;
+
+  __device__ Fetcher(const Item* first, std::int64_t leading)
+      : next(first + threadIdx.x / 32 * leading + threadIdx.x % 32 * Chunk<Item>::size),
+        step(depth * leading) {}
+
+  __device__ void fetch(Slab<Item>& slab) {
 #pragma unroll
-    for (unsigned slot = threadIdx.x; slot < depth * chunks; slot += side * side) {
-      __pipeline_memcpy_async(&columns[slot / chunks][slot % chunks],
-                              first + slot / chunks * leading + slot % chunks * Chunk<Item>::size, 16);
+    for (int chunk = 0; chunk < Slab<Item>::chunks; chunk += 32) {
+      if (chunk + threadIdx.x % 32 < Slab<Item>::chunks) {
+        __pipeline_memcpy_async(&slab.columns[threadIdx.x / 32][chunk + threadIdx.x % 32],
+                                next + chunk * Chunk<Item>::size, 16);
+      }
     }
+    next += step;
   }
 };
 
@@ -70,23 +98,26 @@ __device__ void accumulate(const Slab<Pack>& a, const Slab<Scalar>& b, Column<Pa
       const int j = cell / per_thread;
       Pack& sum = sums[j][i / Chunk<Pack>::size].items[i % Chunk<Pack>::size];
       sum = multiply_add(rows[i / Chunk<Pack>::size].items[i % Chunk<Pack>::size],
-                         factors[j / Chunk<Scalar>::size].items[j % Chunk<Scalar>::size], sum);
+                         spread(factors[j / Chunk<Scalar>::size], j % Chunk<Scalar>::size), sum);
     }
   }
 }
 
 /// `packs` is the output's rows, counted in packs.
 template <class Pack, class Scalar>
-__global__ void __launch_bounds__(side* side) product_kernel(const Pack* a, const Scalar* b, Pack* output,
-                                                             std::int64_t packs, std::int64_t n, int slabs) {
+__global__ void __launch_bounds__(side* side)
+    product_kernel(const Pack* a, const Scalar* b, Pack* output, std::int64_t packs, std::int64_t n,
+                   unsigned slabs) {
   __shared__ Slab<Pack> a_slabs[stages];
   __shared__ Slab<Scalar> b_slabs[stages];
   const std::int64_t first_pack = std::int64_t{blockIdx.x} * tile;
   const std::int64_t first_column = std::int64_t{blockIdx.y} * tile;
-  const auto fetch = [&](int slab) {
+  Fetcher<Pack> a_fetcher(a + first_pack, packs);
+  Fetcher<Scalar> b_fetcher(b + first_column, n);
+  const auto fetch = [&](unsigned slab) {
     if (slab < slabs) {
-      a_slabs[slab % stages].fetch(a + first_pack + packs * depth * slab, packs);
-      b_slabs[slab % stages].fetch(b + first_column + n * depth * slab, n);
+      a_fetcher.fetch(a_slabs[slab % stages]);
+      b_fetcher.fetch(b_slabs[slab % stages]);
     }
     __pipeline_commit();
   };
@@ -94,7 +125,7 @@ __global__ void __launch_bounds__(side* side) product_kernel(const Pack* a, cons
   Column<Pack> sums[per_thread] = {};
   fetch(0);
   fetch(1);
-  for (int slab = 0; slab < slabs; ++slab) {
+  for (unsigned slab = 0; slab < slabs; ++slab) {
     __pipeline_wait_prior(1);
     __syncthreads();
     fetch(slab + 2);
@@ -117,7 +148,7 @@ void launch(const Shape& shape, const void* a, const void* b, void* output, cuda
   const auto packs = static_cast<std::int64_t>(shape.m * sizeof(Scalar) / sizeof(Pack));
   product_kernel<<<dim3(packs / tile, shape.n / tile), side * side, 0, stream>>>(
       static_cast<const Pack*>(a), static_cast<const Scalar*>(b), static_cast<Pack*>(output), packs, shape.n,
-      static_cast<int>(shape.k / depth));
+      shape.k / depth);
 }
 
 }  // namespace

@@ -44,7 +44,8 @@ std::span<const Sample> without_ramp(std::span<const Sample> samples, double tol
   const double settled = median(paces(samples.subspan(half)));
   const double side = pace(samples.front()) > settled ? 1 : -1;
   std::size_t ramp = 0;
-  while (ramp < half && side * (pace(samples[ramp]) / settled - 1) > tolerance) {
+  while (ramp < half && samples.size() - ramp > fewest_samples &&
+         side * (pace(samples[ramp]) / settled - 1) > tolerance) {
     ++ramp;
   }
   return samples.subspan(ramp);
