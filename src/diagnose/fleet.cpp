@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t most_cells = 1'000'000'000;
 constexpr std::size_t most_columns = 2'000'000;
 constexpr std::size_t longest_name = 1000;
+/// A metric that this many nodes have is likely on all of them.
+constexpr std::size_t surely_common = 16;
 
 std::optional<int> position_in(const std::map<std::string, int, std::less<>>& positions,
                                std::string_view name) {
@@ -128,7 +130,8 @@ void Fleet::set(int node, int column, double value) {
   if (cells_ > most_cells) {
     throw InputError(fmt::format("nodes times metrics are past the limit of {}", most_cells));
   }
-  if (gap > 0) {
+  if (target.values.size() == surely_common) { target.values.reserve(expected_nodes_); }
+if (gap > 0) {
     target.values.resize(target.values.size() + gap, absent);
   }
   target.values.push_back(value);
