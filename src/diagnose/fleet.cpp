@@ -130,8 +130,10 @@ void Fleet::set(int node, int column, double value) {
   if (cells_ > most_cells) {
     throw InputError(fmt::format("nodes times metrics are past the limit of {}", most_cells));
   }
-  if (target.values.size() == surely_common) { target.values.reserve(expected_nodes_); }
-if (gap > 0) {
+  if (target.values.size() == surely_common) {
+    target.values.reserve(expected_nodes_);
+  }
+  if (gap > 0) {
     target.values.resize(target.values.size() + gap, absent);
   }
   target.values.push_back(value);

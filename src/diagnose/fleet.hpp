@@ -108,8 +108,8 @@ class Fleet {
   std::optional<int> find_column(std::string_view name) const;
   std::optional<int> find_node(std::string_view name) const;
   /// A guess at how many nodes there will be, which spares the columns from growing again and again.
-void expect_nodes(std::size_t count) { expected_nodes_ = count; }
-/// Nodes must come in order. Throws InputError for a second value, and past the limit on size.
+  void expect_nodes(std::size_t count) { expected_nodes_ = count; }
+  /// Nodes must come in order. Throws InputError for a second value, and past the limit on size.
   void set(int node, int column, double value);
 
   /// The largest comes first.
@@ -119,7 +119,7 @@ void expect_nodes(std::size_t count) { expected_nodes_ = count; }
   std::map<std::string, int, std::less<>> column_by_name_;
   std::map<std::string, int, std::less<>> node_by_name_;
   std::size_t cells_ = 0;
-std::size_t expected_nodes_ = 0;
+  std::size_t expected_nodes_ = 0;
 };
 
 }  // namespace sb

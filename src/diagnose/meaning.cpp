@@ -53,15 +53,15 @@ std::pair<std::string_view, std::string_view> split_name(std::string_view name, 
 }
 
 void find_group(std::string_view name, Meaning& meaning) {
-  static const Regex pair(R"(^(?:ib|tcp)-(?!loop|conn).*?_(\d+_\d+:(.+?)(?::\d+)?)$)");
-  static const Regex pattern(R"(^[nr]ccl-.*/[a-z]+_(\d+_\d+):\d+_)");
+  static const Regex pair(R"(^(?:ib|tcp)-(?!loop|conn).*/.*?_((?:\d+_)?\d+:(.+?)(?::\d+)?)$)");
+  static const Regex pattern(R"(/[a-z]+_(\d+_\d+):\d+_[a-z]+$)");
   static const Regex call(R"(^tcp-connectivity[^/]*/(.+)_(?:successed|failed|success|time)_[a-z]+)");
-  if (const auto ends = pair.search(name)) {
-    meaning.hosts = ends->at(2);
-    meaning.family = replace_groups(name, std::span(*ends).subspan(1, 1), "*");
-  } else if (const auto group = pattern.search(name)) {
+  if (const auto group = pattern.search(name)) {
     meaning.pattern_group = group->at(1);
     meaning.family = replace_groups(name, std::span(*group).subspan(1), "*");
+  } else if (const auto ends = pair.search(name)) {
+    meaning.hosts = ends->at(2);
+    meaning.family = replace_groups(name, std::span(*ends).subspan(1, 1), "*");
   } else if (const auto callee = call.search(name)) {
     meaning.hosts = callee->at(1);
   }
@@ -69,6 +69,8 @@ void find_group(std::string_view name, Meaning& meaning) {
 }
 
 void find_part(std::string_view name, Kind kind_of_rank, Meaning& meaning) {
+  // In these cases of nvbandwidth the matrix has one row, and only the column is a GPU.
+  static const Regex one_row(R"(^nvbandwidth.*/(?:device_local|all_to_one|one_to_all).*_gpu0_gpu(\d+)_)");
   static const Regex link(R"([/_]gpu(\d+)_(?:to_|and_)?gpu(\d+)_)");
   static const Regex gpu(R"([/_]gpu_?(\d+)_)");
   static const Regex nic(R"(^ib-loopback.*_(?:ib|Avg_)(\d+)(?:_bw|:|$))");
@@ -85,7 +87,7 @@ void find_part(std::string_view name, Kind kind_of_rank, Meaning& meaning) {
     }
     return groups.has_value();
   };
-  if (found(link, Kind::GpuLink) && part.index == part.peer) {
+  if (!found(one_row, Kind::Gpu) && found(link, Kind::GpuLink) && part.index == part.peer) {
     part.kind = Kind::Gpu;
     meaning.family += " local";
   } else if (part.kind != Kind::Node || found(gpu, Kind::Gpu) || found(nic, Kind::Nic) ||
@@ -105,11 +107,15 @@ void find_part(std::string_view name, Kind kind_of_rank, Meaning& meaning) {
 void find_size(std::string_view name, Meaning& meaning) {
   static const Regex sweep(
       R"(^(?|[nr]ccl-.*/[a-z]+_(\d+)_(?:busbw|algbw|time)|ib-loopback.*/(?i:ib)_[a-z]+_(?:bw_)?(\d+)))");
-  constexpr std::int64_t latency_bound_below = 1 << 20;
+  // A small message times the host and the protocol more than the link.
+  constexpr std::int64_t small_below = 1 << 20;
+  constexpr std::int64_t small_collective_below = 32 << 20;
   if (const auto groups = sweep.search(name)) {
     meaning.bytes = number_in<std::int64_t>(groups->at(1)).value_or(0);
     meaning.curve = replace_groups(name, std::span(*groups).subspan(1), "{size}");
-    if (meaning.bytes < latency_bound_below) {
+    if (meaning.bytes < small_below) {
+      meaning.scatter = usual_scatter::tail;
+    } else if (meaning.bytes < small_collective_below && !name.starts_with("ib-")) {
       meaning.scatter = usual_scatter::jittery;
     }
   }

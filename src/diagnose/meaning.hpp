@@ -36,8 +36,9 @@ struct Part {
 /// How far a figure strays between healthy parts, as a share of it, until measurements say better.
 namespace usual_scatter {
 inline constexpr double steady = 0.01;
-/// What the host's scheduler can disturb: latencies, small messages, CPUs and disks.
+/// What the host's scheduler can disturb: latencies, CPUs and disks.
 inline constexpr double jittery = 0.03;
+/// High percentiles and small messages.
 inline constexpr double tail = 0.05;
 }  // namespace usual_scatter
 

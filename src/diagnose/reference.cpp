@@ -25,10 +25,14 @@ bool Reference::holds_for(const std::string& gpu_model, const Column& column, co
   if (!model.matches(gpu_model) || !metric.matches(column.meaning.generic_name)) {
     return false;
   }
-  return std::ranges::none_of(node.tasks_of(column.meaning), [&](const TaskRecord* task) {
-    return std::ranges::any_of(unless,
-                               [&](const std::string& name) { return task->step->arguments.contains(name); });
-  });
+  const auto is_unusual = [&](const TaskRecord* task) {
+    const auto is_set = [&](const std::string& name) { return task->step->arguments.contains(name); };
+    const auto shares_gpu = [&](const TaskRecord& other) {
+      return other.step == task->step && other.rank != task->rank && other.gpu && other.gpu == task->gpu;
+    };
+    return std::ranges::any_of(unless, is_set) || std::ranges::any_of(node.tasks, shares_gpu);
+  };
+  return std::ranges::none_of(node.tasks_of(column.meaning), is_unusual);
 }
 
 std::vector<Reference> load_references(const std::filesystem::path& path) {

@@ -20,6 +20,7 @@ struct Reference {
   /// It does not hold for a step that sets one of these parameters.
   std::vector<std::string> unless;
 
+  /// Never where several ranks share a GPU.
   bool holds_for(const std::string& gpu_model, const Column& column, const FleetNode& node) const;
 };
 

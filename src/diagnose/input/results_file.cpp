@@ -59,7 +59,8 @@ class SummaryReader : public ObjectReader {
       : path_(path), json_(path.string()), fleet_(fleet), file_(file) {}
 
   void parse(const JsonObject& object) override {
-    Row row{.line = object.line, .bytes = object.text.size(),
+    Row row{.line = object.line,
+            .bytes = object.text.size(),
             .spans_lines = object.text.substr(0, 3).find('\n') != std::string_view::npos};
     Key* previous = &start_;
     for (const auto [name, value] : json_.parse(object)) {
@@ -116,8 +117,8 @@ class SummaryReader : public ObjectReader {
   };
   struct Row {
     int line = 0;
-std::size_t bytes = 0;
-bool spans_lines = false;
+    std::size_t bytes = 0;
+    bool spans_lines = false;
     std::optional<std::string> host;
     std::size_t end = 0;
   };
@@ -139,11 +140,12 @@ bool spans_lines = false;
       throw InputError("the key 'node' must give the node's name, as one line of text");
     }
     file_.is_unnamed = !row.host;
-if (file_.nodes.size() == 1 && fs::is_regular_file(path_)) {
-// The first line may be far longer than the rest, with the figures of all groups.
-constexpr std::size_t most_expected = 200'000;
-const std::size_t lines = fs::file_size(path_) / row.bytes;
-fleet_.expect_nodes(std::min(fleet_.nodes.size() + lines + lines / 16, most_expected)); }
+    if (file_.nodes.size() == 1 && fs::is_regular_file(path_)) {
+      // The first line may be far longer than the rest, with the figures of all groups.
+      constexpr std::size_t most_expected = 200'000;
+      const std::size_t lines = fs::file_size(path_) / row.bytes;
+      fleet_.expect_nodes(std::min(fleet_.nodes.size() + lines + lines / 16, most_expected));
+    }
     const std::string host = row.host ? *row.host : name_from(path_);
     if (file_.nodes.contains(host)) {
       throw InputError(
