@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "diagnose/findings.hpp"
 #include "diagnose/judge/judge.hpp"
@@ -53,7 +54,9 @@ Diagnosis diagnose(const Fleet& fleet, const Standards& standards) {
   } else {
     apply_rules(fleet, standards, diagnosis);
   }
-  std::ranges::stable_sort(diagnosis.deviations, {}, &Deviation::node);
+  std::ranges::sort(diagnosis.deviations, {}, [](const Deviation& one) {
+    return std::tie(one.node, one.kind, one.basis, one.rule, one.column, one.pattern);
+  });
   add_findings(fleet, standards, diagnosis);
   std::ranges::stable_sort(diagnosis.findings, {}, &Finding::node);
   return diagnosis;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,11 +31,11 @@ struct Standards {
 };
 
 /// The first that a figure falls short of is the one told.
-enum class Basis { Fleet, Baseline, Reference, Siblings, None };
+enum class Basis : std::uint8_t { Fleet, Baseline, Reference, Siblings, None };
 
-/// One value of one node that is not as it should be.
+/// One value of one node that is not as it should be. It is small, since a wrong baseline makes millions.
 struct Deviation {
-  enum class Kind {
+  enum class Kind : std::uint8_t {
     Slow,
     BrokeRule,
     /// A return code, pass flag or error count tells of a failure.
@@ -53,9 +54,9 @@ struct Deviation {
   Kind kind = Kind::Slow;
   Basis basis = Basis::None;
   double expected = absent;
-  std::optional<int> rule;
-  /// The rule's pattern, where that found no metric.
-  const MetricPattern* pattern = nullptr;
+  std::optional<std::int16_t> rule;
+  /// For a missing metric without a column: which of the rule's patterns found none.
+  std::int16_t pattern = 0;
   /// False for a stored rule's, which only adds to a count.
   bool counts = true;
 };
@@ -81,7 +82,7 @@ struct RuledColumn {
 };
 
 struct Diagnosis {
-  /// By node.
+  /// By node, then by kind and basis.
   std::vector<Deviation> deviations;
   /// Those about the run first, then by node.
   std::vector<Finding> findings;

@@ -40,14 +40,17 @@ class Writer {
         failed_codes_.push_back(&column_of(deviation).meaning);
       }
     }
-    for (const Deviation* deviation : by_weight(deviations)) {
-      const bool is_combined = deviation->rule && deviation->kind == Kind::BrokeRule &&
-                               rule_of(*deviation).function == Rule::Function::MultiRules;
-      if (!deviation->column) {
-        findings.push_back(broken_rule(*deviation));
-      } else if (is_combined || (!is_explained(*deviation) && told.insert(*deviation->column).second)) {
-        groups[{kind_of(*deviation), cause_of(*deviation), is_combined ? deviation->rule : std::nullopt}]
-            .push_back(deviation);
+    for (const Deviation& deviation : deviations) {
+      if (!deviation.counts) {
+        continue;
+      }
+      const bool is_combined = deviation.rule && deviation.kind == Kind::BrokeRule &&
+                               rule_of(deviation).function == Rule::Function::MultiRules;
+      if (!deviation.column) {
+        findings.push_back(broken_rule(deviation));
+      } else if (is_combined || (!is_explained(deviation) && told.insert(*deviation.column).second)) {
+        groups[{kind_of(deviation), cause_of(deviation), is_combined ? deviation.rule : std::nullopt}]
+            .push_back(&deviation);
       }
     }
     for (const auto& [key, group] : groups) {
@@ -61,18 +64,6 @@ class Writer {
   const Column& column_of(const Deviation& deviation) const { return fleet_.columns[*deviation.column]; }
   double value_of(const Deviation& deviation) const { return column_of(deviation).at(deviation.node); }
   const Rule& rule_of(const Deviation& deviation) const { return standards_.rules[*deviation.rule]; }
-
-  static Group by_weight(std::span<const Deviation> deviations) {
-    Group sorted;
-    for (const Deviation& deviation : deviations) {
-      if (deviation.counts) {
-        sorted.push_back(&deviation);
-      }
-    }
-    std::ranges::stable_sort(sorted, {},
-                             [](const Deviation* one) { return std::pair(one->kind, one->basis); });
-    return sorted;
-  }
 
   Kind kind_of(const Deviation& deviation) const {
     const bool is_code = column_of(deviation).meaning.role == Role::ReturnCode && value_of(deviation) != 0;
@@ -141,18 +132,23 @@ class Writer {
 
   Finding broken_rule(const Deviation& deviation) const {
     const Rule& rule = rule_of(deviation);
-    if (deviation.pattern != nullptr) {
+    if (deviation.kind == Kind::Missing) {
       return {deviation.node,
               rule.category,
               {Severity::Fault,
-               fmt::format("has no metric for '{}', which rule '{}' asks for", deviation.pattern->text(),
-                           rule.name),
+               fmt::format("has no metric for '{}', which rule '{}' asks for",
+                           rule.patterns[deviation.pattern].text(), rule.name),
                "Run that benchmark, or take it out of the rule."}};
     }
     return {deviation.node,
             rule.category,
             {Severity::Fault, fmt::format("breaks rule '{}' ({})", rule.name, rule.criterion->text()),
              "Look at the figures of the stored rules that it reads."}};
+  }
+
+  std::ptrdiff_t passes_in(const Column& codes) const {
+    const auto known = passes_.find(&codes);
+    return known != passes_.end() ? known->second : passes_[&codes] = std::ranges::count(codes.values, 0.0);
   }
 
   Problem failure(const Deviation& deviation) const {
@@ -166,7 +162,7 @@ class Writer {
     if (meaning.role == Role::ReturnCode && benchmark_of(column.name) != "command") {
       const CodeMeaning code = meaning_of_code(value);
       problem.text += fmt::format(": {}", code.text);
-      const bool most_passed = 2 * std::ranges::count(column.values, 0.0) > fleet_.node_count();
+      const bool most_passed = 2 * passes_in(column) > fleet_.node_count();
       if (!deviation.rule && (code.blame == CodeMeaning::Blame::Nobody ||
                               (code.blame == CodeMeaning::Blame::SetUp && !most_passed))) {
         problem.severity = Severity::Unverified;
@@ -259,6 +255,7 @@ class Writer {
   const Standards& standards_;
   /// The return codes that tell of a failure on the node in hand.
   std::vector<const Meaning*> failed_codes_;
+  mutable std::map<const Column*, std::ptrdiff_t> passes_;
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ struct Row {
   std::string category;
   std::string details;
   std::size_t issues = 0;
-  std::set<int> bad_columns;
+  /// In order.
+  std::vector<int> bad_columns;
 };
 
 struct MetricColumn {
@@ -34,8 +35,8 @@ struct MetricColumn {
 /// The detail, and the category that goes with it.
 std::pair<std::string, std::string> issue_of(const Deviation& deviation, const Rule& rule,
                                              const Fleet& fleet) {
-  if (deviation.pattern != nullptr) {
-    return {deviation.pattern->text() + "_miss", rule.category};
+  if (deviation.kind == Kind::Missing && !deviation.column) {
+    return {rule.patterns[deviation.pattern].text() + "_miss", rule.category};
   }
   if (rule.function == Function::MultiRules) {
     return {fmt::format("{}:{}", rule.name, rule.criterion->text()), rule.category};
@@ -75,7 +76,7 @@ Row row_of(int node, const Fleet& fleet, const Standards& standards, const Diagn
       add(issue_of(deviation, standards.rules[*deviation.rule], fleet));
     }
     if (deviation.column) {
-      row.bad_columns.insert(*deviation.column);
+      row.bad_columns.push_back(*deviation.column);
     }
   }
   for (const RuledColumn& ruled : diagnosis.ruled_columns) {
@@ -84,6 +85,7 @@ Row row_of(int node, const Fleet& fleet, const Standards& standards, const Diagn
       add({column.name + "_miss", failed_test});
     }
   }
+  std::ranges::sort(row.bad_columns);
   categories.erase("");
   row.category = join(std::vector(categories.begin(), categories.end()), ",");
   row.details = join(std::vector(details.begin(), details.end()), ",");
@@ -96,12 +98,16 @@ std::vector<MetricColumn> ruled_columns(const Fleet& fleet, const Standards& sta
                                         const Diagnosis& diagnosis) {
   std::map<std::string_view, MetricColumn> by_name;
   for (const auto& [column, rule, baseline] : diagnosis.ruled_columns) {
-    const MetricColumn made{column, baseline ? NumberStyle::Variance : NumberStyle::Rounded, baseline};
+    // A rule that only keeps values leaves their cells empty.
+    const MetricColumn made{column, baseline ? NumberStyle::Variance : NumberStyle::Rounded,
+                            standards.rules[rule].criterion ? baseline : absent};
     const auto [entry, is_new] = by_name.emplace(fleet.columns[column].name, made);
     entry->second = standards.rules[rule].criterion ? made : entry->second;
   }
+  std::vector<bool> is_added(fleet.columns.size());
   for (const Deviation& deviation : diagnosis.deviations) {
-    if (deviation.column) {
+    if (deviation.column && !is_added[*deviation.column]) {
+      is_added[*deviation.column] = true;
       by_name.emplace(fleet.columns[*deviation.column].name,
                       MetricColumn{*deviation.column, NumberStyle::Rounded});
     }
@@ -163,7 +169,8 @@ Sheet diagnosis_sheet(const Fleet& fleet, const Standards& standards, const Diag
     }
     const auto& [position, style, baseline] = metrics[column - leading];
     const double value = fleet.columns[position].at(row.node);
-    return SheetCell{baseline ? (value - *baseline) / *baseline : value, row.bad_columns.contains(position)};
+    return SheetCell{baseline ? (value - *baseline) / *baseline : value,
+                     std::ranges::binary_search(row.bad_columns, position)};
   };
   sheet.find_whole_columns();
   return sheet;

@@ -54,6 +54,16 @@ TEST(Judge, ManyFaultyNodesHideNone) {
   EXPECT_EQ(judged(nodes).faults.size(), 5U);
 }
 
+TEST(Judge, ASlowMajorityIsPointedOut) {
+  Nodes nodes = healthy_nodes(5);
+  EXPECT_THAT(judged(nodes).notes, IsEmpty());
+  for (const char* node : {"n0", "n1", "n2"}) {
+    scale(nodes[node], "_flops", 0.6);
+  }
+  EXPECT_THAT(judged(nodes).notes,
+              ElementsAre(HasSubstr("far faster than most, in gemm-flops/fp16_tc_flops")));
+}
+
 TEST(Judge, OneNodeIsHeldToItsSiblings) {
   Nodes nodes = healthy_nodes(1);
   scale(nodes["n0"], "_flops:1", 0.7);

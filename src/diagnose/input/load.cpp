@@ -45,6 +45,9 @@ Fleet load_fleet(std::span<const std::string> paths) {
     std::ranges::stable_sort(column.evidence, {}, &Steadiness::node);
     const auto earlier = std::ranges::unique(column.evidence, {}, &Steadiness::node);
     column.evidence.erase(earlier.begin(), earlier.end());
+    if (column.meaning.of_group) {
+      continue;
+    }
     const auto tasks = fleet.nodes[column.first_node].tasks_of(column.meaning);
     const bool is_across_hosts = std::ranges::any_of(
         tasks, [](const TaskRecord* task) { return task->step->grouping == Grouping::AcrossHosts; });

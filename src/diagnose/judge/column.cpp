@@ -21,6 +21,15 @@ double typical_noise(const Column& column, std::span<const int> nodes) {
   return noises.size() < 2 ? 0 : typical_of(std::move(noises), side);
 }
 
+bool is_split(std::span<const double> values, double typical, const Meaning& meaning, double least) {
+  const double far =
+      figure_at(-3 * std::max(least, noise_multiple * meaning.scatter), typical, meaning.better);
+  const auto faster = std::ranges::count_if(values, [&](double value) {
+    return meaning.better == Better::Higher ? value > far + meaning.resolution : value < far;
+  });
+  return faster > 0 && 5 * faster >= std::ssize(values);
+}
+
 std::vector<Limit> limits_of(const Judging& judging, const Column& column, ColumnVerdict& verdict) {
   const Meaning& meaning = column.meaning;
   const std::vector<double> values = sample_of(column, judging.cohort.nodes);
@@ -29,6 +38,8 @@ std::vector<Limit> limits_of(const Judging& judging, const Column& column, Colum
   const double least =
       std::max(judging.tolerance(meaning), noise_multiple * typical_noise(column, judging.cohort.nodes));
   const double fleet_bar = std::max(least, norm.scatter.bar(judging.chance));
+
+  verdict.is_split = is_split(values, norm.typical, meaning, least);
 
   std::vector<Limit> limits;
   const auto hold_to = [&](Basis basis, double expected, double bar) {
@@ -105,10 +116,11 @@ ColumnVerdict judge_column(const Judging& judging, int column) {
   const std::vector<Limit> limits =
       role == Role::Figure ? limits_of(judging, figures, verdict) : std::vector<Limit>{};
   const std::span<const int> cohort = judging.cohort.nodes;
+  const bool may_be_negative = benchmark_of(figures.name) == "command";
   const bool is_expected = role != Role::Unknown && is_expected_of(figures, cohort);
   for (const int node : is_expected ? cohort : figures.within(cohort)) {
     const double value = figures.at(node);
-    if (role == Role::Figure && value >= 0 && value != garbled) {
+    if (role == Role::Figure && figures.is_measurement(value) && (value >= 0 || may_be_negative)) {
       for (const Limit& limit : limits) {
         if (const auto deviation = limit.check(node, column, value)) {
           verdict.deviations.push_back(*deviation);

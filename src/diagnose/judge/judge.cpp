@@ -24,6 +24,7 @@ struct Coverage {
   std::map<Basis, std::set<int>> columns_by_basis;
   Names uncompared;
   Names blunt;
+  Names split;
   Names not_in_baseline;
 };
 
@@ -86,12 +87,20 @@ void judge_cohort(const Judging& judging, std::span<const std::vector<int>> fami
       judge_stalls(judging, family, verdicts);
     }
   });
+  std::size_t deviations = diagnosis.deviations.size();
+  for (const ColumnVerdict& verdict : verdicts) {
+    deviations += verdict.deviations.size();
+  }
+  diagnosis.deviations.reserve(deviations);
   for (int position = 0; position < fleet.column_count(); ++position) {
     const Column& column = fleet.columns[position];
-    const ColumnVerdict& verdict = verdicts[position];
+    const ColumnVerdict verdict = std::move(verdicts[position]);
     std::ranges::copy(verdict.deviations, std::back_inserter(diagnosis.deviations));
     for (const Basis basis : verdict.bases) {
       coverage.columns_by_basis[basis].insert(position);
+    }
+    if (verdict.is_split) {
+      coverage.split.insert(column.meaning.plain_name);
     }
     if (verdict.norm.typical > 0 && verdict.bases.empty()) {
       coverage.uncompared.insert(column.meaning.plain_name);
@@ -166,6 +175,12 @@ void report_coverage(const Fleet& fleet, const Standards& standards, const Cover
     diagnosis.remark("not judged",
                      {Severity::Note, "the name does not say which way is better for " + listed(unknown),
                       "Judge them with a rule, or end their names in _bw or _time."});
+  }
+  if (!coverage.split.empty()) {
+    diagnosis.remark(
+        "two kinds of node",
+        {Severity::Note, "some nodes are far faster than most, in " + listed(coverage.split),
+         "If their hardware is the same, most nodes are slow: judge them against a fast one with -b."});
   }
   if (!coverage.blunt.empty()) {
     diagnosis.remark("noise", {Severity::Note,

@@ -27,6 +27,8 @@ struct ColumnVerdict {
   Norm norm;
   /// The smallest shortfall that any of the comparisons would have shown.
   double least_bar = std::numeric_limits<double>::infinity();
+  /// A fifth of the nodes or more beat the typical one by far, so the typical one may be the slow one.
+  bool is_split = false;
   std::vector<Basis> bases;
   BaselineFit::Misfit misfit = BaselineFit::Misfit::None;
   std::vector<Deviation> deviations;

@@ -141,8 +141,8 @@ class RuleRunner {
       } else if (is_tested &&
                  violates(rule, result.baseline ? (value - baseline) / baseline : value, node, result)) {
         result.deviations.push_back({node, column, Kind::BrokeRule,
-                                     result.baseline ? Basis::Baseline : Basis::None, baseline, position,
-                                     nullptr, !rule.store});
+                                     result.baseline ? Basis::Baseline : Basis::None, baseline, position, 0,
+                                     !rule.store});
       }
     }
   }
@@ -189,9 +189,12 @@ class RuleRunner {
     // To find a benchmark that did not run is what a failure check is for.
     stored_.back().applied = true;
     for (int node = 0; node < fleet_.node_count(); ++node) {
-      record(
-          {.node = node, .kind = Kind::Missing, .rule = position, .pattern = &pattern, .counts = !rule.store},
-          true);
+      record({.node = node,
+              .kind = Kind::Missing,
+              .rule = position,
+              .pattern = static_cast<std::int16_t>(&pattern - rule.patterns.data()),
+              .counts = !rule.store},
+             true);
     }
   }
 

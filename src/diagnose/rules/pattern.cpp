@@ -10,6 +10,9 @@
 namespace sb {
 namespace {
 
+/// Of rules in a file, and of patterns in a rule.
+constexpr std::size_t most_items = 10'000;
+
 /// Up to three, by how many runs of three letters they share with the pattern, which ignores its syntax.
 std::vector<std::string> nearest_names(std::string_view pattern, const std::set<std::string>& names) {
   constexpr std::size_t run = 3;
@@ -77,6 +80,9 @@ std::vector<MetricPattern> read_patterns(const yaml::Node& rule) {
   for (const yaml::Node& item : rule.at("metrics").items()) {
     patterns.emplace_back(item);
   }
+  if (patterns.size() > most_items) {
+    rule.fail(fmt::format("has more patterns than the limit of {}", most_items));
+  }
   if (patterns.empty()) {
     rule.fail("its list of metrics is empty");
   }
@@ -87,6 +93,9 @@ const std::vector<yaml::Node>& rules_in(const yaml::Node& file) {
   const yaml::Node& rules = file.at("superbench").at("rules");
   if (rules.members().empty()) {
     rules.fail("there are none");
+  }
+  if (rules.members().size() > most_items) {
+    rules.fail(fmt::format("there are more than the limit of {}", most_items));
   }
   // One file may hold the rules for both diagnosis and summaries.
   for (const yaml::Node& rule : rules.members()) {
