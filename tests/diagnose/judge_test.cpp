@@ -207,7 +207,7 @@ TEST(Groups, OneBadPairBlamesNeitherEnd) {
     const Judged result =
         judged(with_pairs([=](int one, int other) { return one == 2 && other == 4 ? bad : 24; }));
     EXPECT_THAT(result.faults, IsEmpty());
-    EXPECT_THAT(result.doubts, ElementsAre(StartsWith("n2, n4: ")));
+    EXPECT_THAT(result.doubts, ElementsAre(StartsWith("n2: "), StartsWith("n4: ")));
   }
 }
 

@@ -63,9 +63,14 @@ class GroupJudge {
     for (auto& [step, results] : steps_) {
       blame_hosts(results, diagnosis);
       for (auto& [hosts, result] : results) {
-        if (!result.bad_columns.empty()) {
-          result.problem.part = some_of(names_of(hosts), 8);
-          result.problem.text += "; this does not tell which host or link is to blame";
+        if (result.bad_columns.empty()) {
+          continue;
+        }
+        result.problem.text += "; this does not tell which host or link is to blame";
+        for (const int host : hosts) {
+          diagnosis.findings.push_back({host, result.subject, result.problem, result.bad_columns});
+        }
+        if (hosts.empty()) {
           diagnosis.findings.push_back({std::nullopt, result.subject, result.problem, result.bad_columns});
         }
       }
@@ -75,14 +80,6 @@ class GroupJudge {
  private:
   static std::string_view family_of(const Column& column) {
     return column.meaning.family.empty() ? column.name : column.meaning.family;
-  }
-
-  std::vector<std::string> names_of(const Hosts& hosts) const {
-    std::vector<std::string> names;
-    for (const int host : hosts) {
-      names.push_back(fleet_.nodes[host].name);
-    }
-    return names;
   }
 
   std::vector<Limit> limits_of(const Column& column, BaselineFit& fit) const {
