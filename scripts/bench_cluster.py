@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures whole-cluster runs, on hosts in network namespaces with a real sshd and mpirun. Needs root.
 
-  overhead [--hosts N]   sb beside bare mpirun, the cost of one more step, and an idle agent's CPU time
+  overhead [--hosts N]   sb beside bare mpirun, the cost of one more step, an idle agent's CPU time, and --budget
   faults [--runs N]      runs with random faults: no result lost, no healthy host blamed, no process left
   simulate [--hosts N]   the real coordinator and output folder with simulated hosts
 """
@@ -103,6 +103,18 @@ def idle_load(hosts: int) -> None:
             shares = [100 * (spent - earlier[process]) / window for process, spent in cpu_seconds(name).items()]
             print(f"idle {name}: {statistics.median(shares):.2f}% of a core, at most {max(shares):.2f}%")
         run.terminate()
+
+
+def budget(hosts: int) -> None:
+    """At its worst: a check that ignores SIGTERM overruns, and a host freezes."""
+    stubborn = check("trap '' TERM; touch /run/stubborn; sleep 600")
+    command = [*sb_run(hosts, {"command": stubborn}, tempfile.mkdtemp()), "--budget", "15s"]
+    started = time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        time.sleep(6)
+        plant("frozen", "node1")
+    began = "began" if Path("/run/stubborn").exists() else "never began"
+    print(f"--budget 15s: ended after {time.monotonic() - started:.1f} s with {run.returncode}; the check {began}")
 
 
 def plant(*fault: str) -> None:
@@ -223,6 +235,8 @@ def main() -> None:
     elif options.inside:
         overhead(hosts, options.rounds)
         idle_load(hosts)
+        if hosts <= 16:
+            budget(hosts)
     else:
         run = on_hosts(hosts, *sys.argv[1:])
         print(run.stdout, end="")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,6 +47,9 @@ struct HostOptions {
   std::vector<Host> hosts() const {
     if (password) {
       throw InputError("--host-password is not supported; use --private-key or an ssh agent");
+    }
+    if (choice.private_key && !std::filesystem::exists(*choice.private_key)) {
+      throw InputError({*choice.private_key}, "there is no such key file");
     }
     Inventory inventory = choose_hosts(choice, os::environment());
     for (const std::string& warning : inventory.warnings) {

@@ -29,6 +29,16 @@ Fleet fleet_of(const Plan& plan, std::span<const NodeRecord> nodes, const std::f
   return fleet;
 }
 
+/// A failure check faults every node for a step that is still to come. Failed steps are findings without it.
+Standards without_failure_checks(Standards standards) {
+  for (Rule& rule : standards.rules) {
+    if (rule.function == Function::FailureCheck) {
+      rule.patterns.clear();
+    }
+  }
+  return standards;
+}
+
 bool is_borderline(const Deviation& deviation, const Column& column) {
   using enum Deviation::Kind;
   if (column.meaning.role != Role::Figure || !deviation.counts) {
@@ -62,7 +72,7 @@ std::optional<int> step_to_repeat(const Plan& plan, const NodeRecord& node, cons
 Review review(const Plan& plan, std::span<const NodeRecord> nodes, const std::filesystem::path& journal,
               const Standards& standards) {
   const Fleet fleet = fleet_of(plan, nodes, journal);
-  const Diagnosis diagnosis = diagnose(fleet, standards);
+  const Diagnosis diagnosis = diagnose(fleet, without_failure_checks(standards));
   Review review;
   for (const Deviation& deviation : diagnosis.deviations) {
     if (deviation.column && is_borderline(deviation, fleet.columns[*deviation.column])) {

@@ -9,7 +9,7 @@
 
 namespace sb {
 
-/// Diagnoses a run that is under way, just as it would be diagnosed if it ended here.
+/// Diagnoses a run that is under way, by the standards that its end is held to.
 Review review(const Plan& plan, std::span<const NodeRecord> nodes, const std::filesystem::path& journal,
               const Standards& standards);
 

@@ -26,6 +26,16 @@ TEST_F(Faults, HostsThatRefuseOrAreSilentAtLaunchCostNoOtherItsResults) {
   EXPECT_EQ(summary(8), (Metrics{{"command:own/return_code", 0}, {"command:all/return_code", 0}}));
 }
 
+TEST_F(Faults, AHostThatAnswersProbesAndNotMpiIsGivenUp) {
+  box_.write("config.yaml", command_config({{"own", "parameters: {run: 'true'}"}}));
+  plant("mpi-blocked node2");
+  const Finished run = box_.run(run_line);
+
+  EXPECT_THAT(nodes_with(Severity::Unverified), ElementsAre(2)) << run;
+  EXPECT_THAT(problems_of(2), HasSubstr("MPI does not get through"));
+  EXPECT_EQ(summary(3).at("command:own/return_code"), 0);
+}
+
 TEST_F(Faults, HostsThatDieFreezeOrAreCutOffRestartNoOthersBurnIn) {
   ASSERT_NO_FATAL_FAILURE(start_burn_in());
   plant("dead node1");

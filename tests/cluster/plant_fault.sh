@@ -28,6 +28,10 @@ case $kind in
   thawed) signal_host CONT ;;
   cut-off) ip link set "$host" nomaster ;;
   reconnected) ip link set "$host" master switch ;;
+  # ssh and Open MPI's daemon get through, and the ranks' own connections do not.
+  mpi-blocked) ip netns exec "$host" nft 'table inet mpi {
+    chain in { type filter hook input priority 0; tcp dport 1024-1279 drop; }
+    chain out { type filter hook output priority 0; tcp dport 1024-1279 drop; }; }' ;;
   agent-killed) signal_on_host KILL sb-agent ;;
   daemon-killed) signal_on_host KILL orted ;;
   supervisor-killed) signal_on_host KILL sb-supervisor ;;

@@ -6,6 +6,7 @@ sb_test(run_tests
     coordinator_test.cpp
     culprit_test.cpp
     fabric_test.cpp
+    review_test.cpp
     schedule_test.cpp
     session_test.cpp
     summary_test.cpp
