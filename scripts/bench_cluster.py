@@ -21,7 +21,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 SB = str(ROOT / "build/bin/sb")
-OWN_PROCESSES = "sb-agent|sb-supervisor|sb-keeper|sb-worker|orted|mpirun|ssh|sleep"
+OWN_PROCESSES = "sb-agent|sb-supervisor|sb-keeper|sb-worker|mpirun|ssh|sleep"
 
 FATAL_FAULTS = ["dead", "frozen", "cut-off", "supervisor-killed"]
 HARMLESS_FAULTS = ["agent-killed", "daemon-killed", "relay-killed", "relay-frozen", "mpirun-killed"]
@@ -126,9 +126,9 @@ def read_lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
 
-def processes_left() -> str:
-    command = ["pgrep", "-ax", OWN_PROCESSES, "-r", "D,R,S,T"]
-    deadline = time.monotonic() + 120
+def processes_left(names: str, patience: float) -> str:
+    command = ["pgrep", "-ax", names, "-r", "D,R,S,T"]
+    deadline = time.monotonic() + patience
     while (left := subprocess.run(command, capture_output=True, text=True, check=False).stdout) and time.monotonic() < deadline:
         time.sleep(1)
     return left
@@ -196,7 +196,12 @@ def run_with_faults(hosts: int, seed: int) -> None:
             mistakes.append(f"a finished result of node{entry['host'] + 1} was lost")
     for host in broken:
         plant("thawed", host)
-    if left := processes_left():
+    left = processes_left(OWN_PROCESSES, 90)
+    if processes_left("orted", 3):
+        print("  Open MPI's daemon outlasted sb's processes; any host that is cut off is now reconnected")
+        for host in broken:
+            plant("reconnected", host)
+    if left := left or processes_left("orted", 150):
         mistakes.append(f"processes are left: {left}")
     if mistakes:
         print(*mistakes, (folder / "sb-run.log").read_text(), sep="\n")

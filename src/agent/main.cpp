@@ -5,6 +5,7 @@
 // The version comes first, so that an sb of any other version gets a clear answer.
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -28,9 +29,13 @@ void serve(const std::vector<std::string>& words) {
     fmt::print("{}\n", ready_mark);
     return;
   }
+  const bool is_relay = words[1] == "relay";
+  // MPI_Init waits for ever for a host that has gone, and sb's word to end comes only after it.
+  alarm(is_relay ? 0 : static_cast<unsigned>(parse_real(words.at(2))));
   Mailbox mailbox;
+  alarm(0);
   os::catch_stop_signals();
-  if (words[1] == "relay") {
+  if (is_relay) {
     run_relay(mailbox, static_cast<pid_t>(parse_integer(words.at(2))));
   } else {
     run_host_agent(mailbox, fmt::format("sb-{}-{}", words.at(3), words.at(3 + mailbox.rank())),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "config/entry.hpp"
 #include "core/text.hpp"
@@ -111,6 +112,14 @@ Config read_config(yaml::Node root, std::span<const std::string> overrides) {
   return config;
 }
 
+void put_joint_steps_last(Plan& plan) {
+  std::vector<Step> joint;
+  for (Step& step : std::exchange(plan.steps, {})) {
+    (step.grouping == Grouping::AcrossHosts ? joint : plan.steps).push_back(std::move(step));
+  }
+  std::ranges::move(joint, std::back_inserter(plan.steps));
+}
+
 Config read_built_in_suite(std::string_view name, std::span<const std::string> overrides) {
   Config config = read_config(yaml::load(os::built_in_config(fmt::format("{}.yaml", name))), overrides);
   // Naming a benchmark in `enable` is asking for it.
@@ -120,8 +129,7 @@ Config read_built_in_suite(std::string_view name, std::span<const std::string> o
     step.optional = !chosen_by_user;
   }
   config.plan.screens_hosts = true;
-  std::ranges::stable_partition(config.plan.steps,
-                                [](const Step& step) { return step.grouping != Grouping::AcrossHosts; });
+  put_joint_steps_last(config.plan);
   return config;
 }
 

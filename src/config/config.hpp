@@ -24,6 +24,9 @@ struct Config {
 /// Checks the whole config and expands it into steps. Throws InputError.
 Config read_config(yaml::Node root, std::span<const std::string> overrides = {});
 
+/// Keeps the order among the steps across hosts, and among the others.
+void put_joint_steps_last(Plan& plan);
+
 /// A suite from configs/. Its steps leave out what the hardware lacks.
 Config read_built_in_suite(std::string_view name, std::span<const std::string> overrides = {});
 

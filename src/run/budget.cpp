@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "config/yaml.hpp"
+#include "config/config.hpp"
 #include "core/codec.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -155,8 +155,7 @@ void fit_to_budget(Plan& plan, Seconds budget, const Experience& experience) {
       std::erase_if(other.faults_found, [&](int fault) { return chosen.faults_found.contains(fault); });
     }
   }
-  std::ranges::stable_partition(plan.steps,
-                                [](const Step& step) { return step.grouping != Grouping::AcrossHosts; });
+  put_joint_steps_last(plan);
 }
 
 Seconds winding_up_time(std::size_t hosts) {

@@ -79,6 +79,9 @@ void Coordinator::receive(const Envelope& envelope, Instant now) {
                  },
                  [&](const Result& result) { on_result(host, result); },
                  [&](const Lost& lost) { on_lost(host, lost); },
+                 // These are the cluster's word of a lost connection: to this host, or to many.
+                 [&](const Problem&) { on_outage(envelope, {&state, 1}); },
+                 [&](const Notice&) { on_outage(envelope, hosts_); },
                  [](const Heartbeat&) {},
                  [&](const auto& /*only_for_the_record*/) { record_(envelope); },
              },
@@ -185,6 +188,15 @@ void Coordinator::on_team_finished(const Team& team) {
   }
   record_({trial->hosts.front(), *trial});
   joint_step_->add(*trial);
+}
+
+void Coordinator::on_outage(const Envelope& news, std::span<const Host> hosts) {
+  record_(news);
+  for (const Host& host : hosts) {
+    if (host.team) {
+      host.team->note_outage();
+    }
+  }
 }
 
 void Coordinator::on_lost(int host, const Lost& lost) {

@@ -79,6 +79,7 @@ class Coordinator {
   void recall(const Envelope& envelope);
   void on_hello(int host, const Hello& hello);
   void on_result(int host, Result result);
+  void on_outage(const Envelope& news, std::span<const Host> hosts);
   void on_lost(int host, const Lost& lost);
   void on_team_finished(const Team& team);
   void stop(const std::string& reason, Seconds grace);

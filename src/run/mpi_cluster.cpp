@@ -140,16 +140,16 @@ void MpiCluster::take(int host, std::string_view packet) {
            lease_held);
       return;
     }
+    if (std::exchange(peer.silent_alone, false)) {
+      news_.push_back({host, Problem{Severity::Note, fmt::format("was out of touch for {:.0f} s, and went on",
+                                                                 silence.count())}});
+    }
     if (arrival.message) {
       news_.push_back({host, decode<Message>(*arrival.message)});
     }
   } catch (const InputError& error) {
     lose(host, fmt::format("a message from it was garbled: {}", error.what()), false);
     return;
-  }
-  if (std::exchange(peer.silent_alone, false)) {
-    news_.push_back({host, Problem{Severity::Note, fmt::format("was out of touch for {:.0f} s, and went on",
-                                                               silence.count())}});
   }
   peer.last_heard = now_;
   peer.standing = Standing::Linked;

@@ -61,7 +61,7 @@ class MpiCluster final : public Cluster {
   void wait(Seconds timeout);
   void read(Link& link);
   void take(int host, std::string_view packet);
-  void transmit(const Peer& peer, std::string_view packet);
+  static void transmit(const Peer& peer, std::string_view packet);
 
   void watch();
   void watch_link(Link& link);
@@ -70,7 +70,7 @@ class MpiCluster final : public Cluster {
   void on_reachable(int host);
   void launch_waiting_hosts();
   void launch(std::vector<int> chosen);
-  void leave_link(Peer& peer);
+  static void leave_link(Peer& peer);
   void lose(int host, std::string_view reason, bool to_blame);
   bool all_fell_silent_with(int host) const;
 

@@ -48,6 +48,9 @@ Variables mpi_environment(const ClusterSettings& settings) {
            {"orte_keep_fqdn_hostnames", "1"},
            {"orte_allowed_exit_without_sync", "1"},
            {"orte_enable_recovery", "1"},
+           // A daemon that is cut off before its agent has started notices only by these.
+           {"oob_tcp_keepalive_time", "20"},
+           {"oob_tcp_keepalive_intvl", "10"},
            {"odls_base_sigkill_timeout", "0"},
        }) {
     environment.emplace("OMPI_MCA_" + name, value);

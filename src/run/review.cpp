@@ -32,7 +32,7 @@ Fleet fleet_of(const Plan& plan, std::span<const NodeRecord> nodes, const std::f
 /// A failure check faults every node for a step that is still to come. Failed steps are findings without it.
 Standards without_failure_checks(Standards standards) {
   for (Rule& rule : standards.rules) {
-    if (rule.function == Function::FailureCheck) {
+    if (rule.function == Rule::Function::FailureCheck) {
       rule.patterns.clear();
     }
   }

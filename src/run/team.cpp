@@ -91,12 +91,15 @@ std::optional<Trial> Team::trial() const {
   if (!ended_as(Outcome::Interrupted).empty()) {
     return std::nullopt;
   }
-  const std::vector<int> lost(lost_.begin(), lost_.end());
+  const std::vector<int> crashed = ended_as(Outcome::Crashed);
+  if (!lost_.empty() || (had_outage_ && benchmark_.scope == Scope::Group && crashed.empty())) {
+    return as(TrialOutcome::Spoiled, {lost_.begin(), lost_.end()});
+  }
   const bool hang_is_plain = absent_ && !absent_->empty();
   for (const std::vector<int>& named :
-       {lost, ended_as(Outcome::Crashed), hang_is_plain ? ended_as(Outcome::TimedOut) : std::vector<int>{}}) {
+       {crashed, hang_is_plain ? ended_as(Outcome::TimedOut) : std::vector<int>{}}) {
     // When most hosts went the same way, that points at none of them.
-    if (!named.empty() && (named == lost || 2 * named.size() <= trial_.hosts.size())) {
+    if (!named.empty() && 2 * named.size() <= trial_.hosts.size()) {
       return as(TrialOutcome::Spoiled, named);
     }
   }

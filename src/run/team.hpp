@@ -22,6 +22,8 @@ class Team {
   /// From now on a rank that loses its partners has only been stopped a little later than they were.
   void note_cancel(const Cancel& cancel) { cancel_ = cancel; }
   void note_loss(int host) { lost_.insert(host); }
+  /// A member was out of touch with sb for a while, and so missed its turns.
+  void note_outage() { had_outage_ = true; }
   /// Takes a rank's result, and corrects what the rank could not know.
   void settle(int host, Result& result);
 
@@ -51,6 +53,7 @@ class Team {
   std::size_t unsettled_;
   std::vector<Ending> failures_;
   std::set<int> lost_;
+  bool had_outage_ = false;
   std::optional<Cancel> cancel_;
   /// The ranks that others waited for when the first one ran out of time.
   std::optional<std::set<std::pair<int, TaskId>>> absent_;

@@ -30,6 +30,7 @@ TEST_F(Faults, AHostThatAnswersProbesAndNotMpiIsGivenUp) {
   box_.write("config.yaml", command_config({{"own", "parameters: {run: 'true'}"}}));
   plant("mpi-blocked node2");
   const Finished run = box_.run(run_line);
+  plant("dead node2");
 
   EXPECT_THAT(nodes_with(Severity::Unverified), ElementsAre(2)) << run;
   EXPECT_THAT(problems_of(2), HasSubstr("MPI does not get through"));
@@ -94,10 +95,9 @@ TEST_F(Faults, TheBurnInOutlivesTheRelayMpirunAndTheAgents) {
 
 TEST_F(Faults, WhenTheFrontEndIsCutOffNoHostIsBlamed) {
   ASSERT_NO_FATAL_FAILURE(start_burn_in());
-  for (int node = 1; node <= hosts; ++node) {
-    plant(fmt::format("cut-off node{}", node));
-  }
+  plant("front-cut-off");
   const Finished run = box_.finish();
+  Sandbox().run("pkill -KILL -x 'sb-supervisor|sb-agent|orted'");
   EXPECT_EQ(run.exit_code, 2) << run;
   EXPECT_THAT(problems_of(4), HasSubstr("this machine may be cut off"));
 }

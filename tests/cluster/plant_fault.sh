@@ -27,6 +27,7 @@ case $kind in
   frozen) signal_host STOP ;;
   thawed) signal_host CONT ;;
   cut-off) ip link set "$host" nomaster ;;
+  front-cut-off) ip link set switch down ;;
   reconnected) ip link set "$host" master switch ;;
   # ssh and Open MPI's daemon get through, and the ranks' own connections do not.
   mpi-blocked) ip netns exec "$host" nft 'table inet mpi {

@@ -65,6 +65,16 @@ TEST(Coordinator, RanksThatAllWaitedOutAnOutageAreMeasuredAgain) {
   EXPECT_TRUE(run.has_passed(0, 0));
 }
 
+TEST(Coordinator, AGroupThatFailsWhileAMemberIsOutOfTouchIsMeasuredAgain) {
+  Simulation run(plan_of(2, {all_together}));
+  run.finish(0, Outcome::Failed, return_code::failed);
+  run.say(1, Problem{Severity::Note, "was out of touch"});
+  run.finish(1, Outcome::Failed, return_code::failed);
+  run.play(Network{});
+  EXPECT_THAT(run.hosts_with(Severity::Fault), IsEmpty());
+  EXPECT_TRUE(run.has_passed(0, 0));
+}
+
 TEST(Coordinator, ALostHostsPartnersAreNotBlamedButWrongDataStands) {
   Simulation run(plan_of(4, {all_together}));
   run.finish(0, Outcome::Failed, return_code::failed);
