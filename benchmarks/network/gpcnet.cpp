@@ -1,14 +1,10 @@
-#include "core/descriptor.hpp"
+#include "benchmarks/network/parameters.hpp"
 
 namespace sb {
 namespace {
 
-Parameter timeout_parameter() {
-  return {.name = "timeout",
-          .type = ValueType::Real,
-          .fallback = "60",
-          .help = "Seconds without progress after which the MPI job has failed.",
-          .minimum = 1};
+Parameter job_timeout() {
+  return network::timeout_parameter("60", "Seconds without progress after which the MPI job has failed.");
 }
 
 }  // namespace
@@ -18,7 +14,7 @@ Descriptor describe_gpcnet_network_test() {
       .name = "gpcnet-network-test",
       .summary = "GPCNeT's MPI latency and bandwidth between hosts, on random rings and in collectives.",
       .scope = Scope::Group,
-      .parameters = {timeout_parameter()},
+      .parameters = {job_timeout()},
       .metrics = {{"{test}_lat_{statistic}", "us", Better::Lower, "MPI latency",
                    "For rr_two-sided and rr_get: avg and 99%.", Reporting::Once},
                   {"multiple_allreduce_time_{statistic}", "us", Better::Lower, "MPI latency",
@@ -35,7 +31,7 @@ Descriptor describe_gpcnet_network_load_test() {
       .name = "gpcnet-network-load-test",
       .summary = "How much GPCNeT's MPI tests slow down while four fifths of the hosts congest the network.",
       .scope = Scope::Group,
-      .parameters = {timeout_parameter()},
+      .parameters = {job_timeout()},
       .metrics = {{"{test}_x_{statistic}", "", Better::Lower, "network congestion",
                    "Time under load over time alone, for rr_two-sided_lat, rr_two-sided+sync_bw and "
                    "multiple_allreduce: avg and 99%.",

@@ -4,6 +4,7 @@
 
 #include "benchmarks/network/gpcnet/mpi_job.hpp"
 #include "benchmarks/network/gpcnet/tests.hpp"
+#include "benchmarks/network/rank.hpp"
 #include "benchmarks/network/traffic/estimate_text.hpp"
 #include "core/error.hpp"
 #include "os/install_tree.hpp"
@@ -78,19 +79,23 @@ Findings investigate(Context& context, bool under_load) {
   return findings;
 }
 
+std::string metric_stem(const Context& context, std::string_view test) {
+  return fmt::format("{}_{}", test, network::pattern_place(context));
+}
+
 void report_alone(Context& context, const Test& test, const Figure& figure) {
   // GPCNeT counts what a rank sends, and takes a ring's two messages for two latencies.
   const int partners = test.shape == Shape::AllToAll ? context.position().node_count - 1 : 2;
   const int messages = test.shape == Shape::AllReduce ? 1 : partners * test.window;
   const double bytes = 1.0 * messages * test.message_bytes;
   const Measurement measurement{{.bytes = bytes}, figure.estimate};
-  const std::string name(test.name);
+  const std::string name = metric_stem(context, test.name);
   if (test.is_latency()) {
-    context.report_time(name + "_avg", measurement, 1e6 / messages);
-    context.report_value(name + "_99%", figure.tail.count() * 1e6 / messages);
+    context.report_time(name + "avg", measurement, 1e6 / messages);
+    context.report_value(name + "99%", figure.tail.count() * 1e6 / messages);
   } else {
-    context.report_rate(name + "_avg", measurement, bytes / (1 << 20));
-    context.report_value(name + "_99%", bytes / (1 << 20) / figure.tail.count());
+    context.report_rate(name + "avg", measurement, bytes / (1 << 20));
+    context.report_value(name + "99%", bytes / (1 << 20) / figure.tail.count());
   }
 }
 
@@ -112,10 +117,10 @@ void run_gpcnet_network_load_test(Context& context) {
     const Figure* alone = findings.find(test, false);
     const Figure* loaded = findings.find(test, true);
     if (findings.complete && alone != nullptr && loaded != nullptr && context.position().group_rank == 0) {
-      const std::string name(test.impact_name);
-      context.report_time(name + "_avg", {.estimate = loaded->estimate},
+      const std::string name = metric_stem(context, test.impact_name);
+      context.report_time(name + "avg", {.estimate = loaded->estimate},
                           1 / alone->estimate.per_iteration.count());
-      context.report_value(name + "_99%", loaded->tail / alone->tail);
+      context.report_value(name + "99%", loaded->tail / alone->tail);
     }
   }
 }

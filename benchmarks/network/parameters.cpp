@@ -47,19 +47,21 @@ Parameter iterations_parameter() {
           .minimum = 1};
 }
 
-Parameter timeout_parameter() {
+Parameter timeout_parameter(std::string fallback, std::string help) {
   return {.name = "timeout",
           .type = ValueType::Real,
-          .fallback = "10",
-          .help = "Seconds without progress after which a transfer has failed.",
-          .minimum = 0.01};
+          .fallback = std::move(fallback),
+          .help = std::move(help),
+          .minimum = 0.01,
+          .check = check_at_most<86400>};
 }
 
 Parameter gid_parameter() {
   return {.name = "gid_index",
           .type = ValueType::Integer,
           .help = "The port's GID to use; unset means none on InfiniBand, and the most routable on RoCE.",
-          .minimum = 0};
+          .minimum = 0,
+          .check = check_at_most<255>};
 }
 
 std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::string default_pattern) {
@@ -82,12 +84,14 @@ std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::
         .type = Integer,
         .fallback = "2",
         .help = "For topo-aware: fewest hops.",
-        .minimum = 0},
+        .minimum = 0,
+        .check = check_at_most<64>},
        {.name = "max_dist",
         .type = Integer,
         .fallback = "6",
         .help = "For topo-aware: most hops.",
-        .minimum = 0}});
+        .minimum = 0,
+        .check = check_at_most<64>}});
   return own;
 }
 

@@ -1,21 +1,10 @@
-#include "core/descriptor.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "benchmarks/network/parameters.hpp"
 
 namespace sb {
-namespace {
-
-void check_port(std::string_view text) {
-  if (parse_integer(text) > 65535) {
-    throw InputError("the highest port is 65535");
-  }
-}
-
-}  // namespace
 
 Descriptor describe_tcp_connectivity() {
   using enum ValueType;
-  const auto metric = [](std::string name, std::string unit, Better better, std::string help) {
+  const auto metric = [](const std::string& name, std::string unit, Better better, std::string help) {
     return Metric{"{host}_" + name, std::move(unit), better, "TCP connections", std::move(help)};
   };
   return {
@@ -32,17 +21,13 @@ Descriptor describe_tcp_connectivity() {
                .fallback = "22",
                .help = "Where something listens.",
                .minimum = 1,
-               .check = check_port},
+               .check = network::check_at_most<65535>},
               {.name = "count",
                .type = Integer,
                .fallback = "10",
                .help = "Connections to each host.",
                .minimum = 1},
-              {.name = "timeout",
-               .type = Real,
-               .fallback = "1",
-               .help = "Seconds to wait for each.",
-               .minimum = 0.01},
+              network::timeout_parameter("1", "Seconds to wait for each."),
               {.name = "parallel",
                .type = Integer,
                .fallback = "-1",

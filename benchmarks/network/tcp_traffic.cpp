@@ -1,6 +1,4 @@
 #include "benchmarks/network/parameters.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 
 namespace sb {
 namespace {
@@ -17,12 +15,6 @@ std::vector<Parameter> tcp_parameters(std::string message_size, const std::vecto
   return network::with_pattern_parameters(std::move(parameters), "ring");
 }
 
-void check_streams(std::string_view text) {
-  if (parse_integer(text) > 128) {
-    throw InputError("there are at most 128 streams");
-  }
-}
-
 }  // namespace
 
 Descriptor describe_tcp_bw() {
@@ -36,7 +28,7 @@ Descriptor describe_tcp_bw() {
                                    .fallback = "4",
                                    .help = "Connections of each transfer, with a thread at each end.",
                                    .minimum = 1,
-                                   .check = check_streams},
+                                   .check = network::check_at_most<128>},
                                   {.name = "bidirectional",
                                    .type = ValueType::Flag,
                                    .help = "Send both ways at once, and not in turn."}}),

@@ -50,7 +50,7 @@ struct Request {
 
 struct Connection : ibv_qp {
   ibv_qp_cap limits{};
-  ibv_qp_attr route{};
+  ibv_qp_attr route{.path_mtu = IBV_MTU_256};
   std::deque<Request> sends;
   std::deque<ibv_sge> receives;
   /// A request keeps its place in the queue until its own completion, or a later one, is polled.
@@ -94,7 +94,7 @@ std::byte* reach(std::uint32_t key, std::uint64_t address, std::size_t bytes) {
 
 bool addresses(const Connection& from, const Connection& to) {
   const ibv_ah_attr& route = from.route.ah_attr;
-  const int number = index_of(to.context) + 1;
+  const auto number = static_cast<std::uint8_t>(index_of(to.context) + 1);
   return from.route.dest_qp_num == to.qp_num && from.route.sq_psn == to.route.rq_psn &&
          adapter_of(from.context).defect != CutOff &&
          (adapter_of(from.context).roce ? route.is_global != 0 && route.grh.dgid.raw[15] == number
@@ -206,7 +206,8 @@ ibv_device** ibv_get_device_list(int* num_devices) {
   *num_devices = static_cast<int>(fake_fabric().adapters.size());
   auto** list = new ibv_device*[*num_devices + 1]();
   for (int index = 0; index < *num_devices; ++index) {
-    list[index] = &devices.emplace_back(Device{{.transport_type = IBV_TRANSPORT_IB}, index});
+    list[index] =
+        &devices.emplace_back(Device{{.node_type = IBV_NODE_CA, .transport_type = IBV_TRANSPORT_IB}, index});
     std::ranges::copy(fake_fabric().adapters[index].name, list[index]->name);
   }
   return list;
@@ -234,6 +235,7 @@ int ibv_query_port(ibv_context* context, std::uint8_t /*port*/, _compat_ibv_port
   const FakeAdapter& adapter = adapter_of(context);
   *reinterpret_cast<ibv_port_attr*>(port_attr) = {
       .state = adapter.defect == LinkDown ? IBV_PORT_DOWN : IBV_PORT_ACTIVE,
+      .max_mtu = IBV_MTU_4096,
       .active_mtu = IBV_MTU_4096,
       .gid_tbl_len = 8,
       .lid = static_cast<std::uint16_t>(adapter.roce ? 0 : index_of(context) + 1),
@@ -300,7 +302,8 @@ ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* qp_init_attr) {
   Connection& made = connections[number] = {{.context = pd->context,
                                              .send_cq = qp_init_attr->send_cq,
                                              .recv_cq = qp_init_attr->recv_cq,
-                                             .qp_num = number},
+                                             .qp_num = number,
+                                             .qp_type = qp_init_attr->qp_type},
                                             qp_init_attr->cap};
   made.send_cq->cq_context = &made;
   return &made;

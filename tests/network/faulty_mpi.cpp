@@ -9,9 +9,12 @@
 
 namespace {
 
+bool is_chosen(std::string_view fault) {
+  return fault == std::getenv("SB_TEST_FAULT");
+}
+
 bool planted(std::string_view fault) {
-  return fault == std::getenv("SB_TEST_FAULT") &&
-         std::string_view("1") == std::getenv("OMPI_COMM_WORLD_RANK");
+  return is_chosen(fault) && std::string_view("1") == std::getenv("OMPI_COMM_WORLD_RANK");
 }
 
 template <class Function>
@@ -47,4 +50,13 @@ int MPI_Alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void
   }
   return real<decltype(MPI_Alltoall)>("MPI_Alltoall")(sendbuf, sendcount, sendtype, recvbuf, recvcount,
                                                       recvtype, comm);
+}
+
+/// Only the all-to-all congestor calls it, on whichever ranks it has.
+int MPI_Sendrecv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                 void* recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
+                 MPI_Status* status) {
+  return real<decltype(MPI_Sendrecv)>("MPI_Sendrecv")(
+      sendbuf, is_chosen("congestor") ? sendcount - 1 : sendcount, sendtype, dest, sendtag, recvbuf,
+      recvcount, recvtype, source, recvtag, comm, status);
 }

@@ -76,9 +76,9 @@ TEST_F(Hosts, AHostThatIsCutOffIsTheOnlyOneAtFault) {
   EXPECT_THAT(finished.out, HasSubstr("reached none of its 2 partners"));
   EXPECT_EQ(figures(3).at("return_code"), 32);
   EXPECT_EQ(figures(2).at("return_code"), 0);
-  EXPECT_THAT(figures(1),
-              ElementsAre(Key("link_131072_bw_0_0:node2_node1:0"), Key("link_131072_bw_1_0:node1_node2:0"),
-                          testing::Pair("return_code", 0)));
+  EXPECT_EQ(figures(1).at("return_code"), 0);
+  EXPECT_THAT(figures(1), AllOf(Contains(Key("link_131072_bw_0_0:node2_node1:0")),
+                                Not(Contains(Key(HasSubstr("node3"))))));
 }
 
 TEST_F(Hosts, EachHostConnectsToAllWithoutBeingToldWhichTheyAre) {
@@ -161,6 +161,19 @@ TEST_F(Hosts, GpcnetKeepsItsFiguresAfterACrashAndEndsAHang) {
   const Finished hung = run(2, "gpcnet-network-test", gpcnet_entry(1, "hang", 2));
   EXPECT_EQ(hung.exit_code, 2);
   EXPECT_THAT(hung.out, HasSubstr("made no progress for 2 s")) << hung;
+}
+
+TEST_F(Hosts, GpcnetNamesTheHostWhoseDaemonDoesNotStart) {
+  box_.run("mkdir /run/broken1 && ln -s /bin/false /run/broken1/orted");
+  const Finished finished = run(2, "gpcnet-network-test",
+                                "modes: [{name: mpi, env: {PATH: '/run/broken$NODE_RANK:/usr/bin:/bin'}}]");
+  EXPECT_THAT(finished.out, HasSubstr("orted on node2 exited with status 1")) << finished;
+}
+
+TEST_F(Hosts, TheCongestorsCheckTheirDataToo) {
+  const Finished finished = run(10, "gpcnet-network-load-test", gpcnet_entry(1, "congestor"));
+  EXPECT_THAT(finished.out, HasSubstr("got wrong data in alltoall congestor")) << finished;
+  EXPECT_THAT(figures(1), ElementsAre(Key("return_code")));
 }
 
 TEST_F(Hosts, TheLoadTestNeedsTenHosts) {

@@ -48,6 +48,16 @@ TEST_F(Fabric, AnAdapterThatReachesNobodyIsBlamedAndItsPartnersAreNot) {
   EXPECT_THAT(group_.metrics(), ElementsAre("ib_write_bw_4096_cpu-to-cpu_2_0:a_c:0"));
 }
 
+TEST_F(Fabric, AnAdapterThatOnlyFailsIsGivenUp) {
+  fake_fabric().adapters = {{"n0", false, CutOff}, {"n1"}, {"n2"}, {"n3"}, {"n4"}, {"n5"}};
+  Group six(6);
+  six.run("ib-traffic", {{"ib_dev", "$NODE_RANK"}, {"msg_size", "64"}});
+  EXPECT_THAT(six.outcomes(), ElementsAre(Failed, Passed, Passed, Passed, Passed, Passed));
+  EXPECT_THAT(six.rank(0).problem_text(), HasSubstr("reached none of its 3 partners"));
+  EXPECT_THAT(six.problems(), HasSubstr("was not measured with a n0"));
+  EXPECT_EQ(six.metrics().size(), 10);
+}
+
 TEST_F(Fabric, ALinkThatFailsOneWayIsNamedAtBothEnds) {
   run_with(Silent, {{"timeout", "2"}});
   EXPECT_THAT(group_.outcomes(), ElementsAre(Failed, Failed, Passed));

@@ -150,15 +150,30 @@ std::vector<std::string> daemon_words(const std::string& line) {
   return words;
 }
 
-/// Lets the first rank follow mpirun while the others wait for it.
-void follow_together(Context& context, Launcher* launcher, const std::function<bool()>& enough) {
-  bool more = false;
-  do {
+/// Lets the first rank follow mpirun while the others wait for it. mpirun cannot see that a daemon did not
+/// start, so each rank watches its own.
+void follow_together(Context& context, Launcher* launcher, os::Process* daemon,
+                     const std::function<bool()>& enough) {
+  constexpr int more = -1;
+  for (bool going_on = true; going_on;) {
+    Notices news;
     if (launcher != nullptr) {
       launcher->follow(enough);
-      more = !launcher->over && !enough();
+      if (!launcher->over && !enough()) {
+        news[more] = "";
+      }
     }
-  } while (!context.gather(more ? "more" : "").empty());
+    if (const auto exit = daemon != nullptr ? daemon->poll() : std::nullopt; exit && exit->code != 0) {
+      news[context.position().group_rank] =
+          fmt::format("Open MPI's orted on {} {}", context.position().host, describe(*exit));
+    }
+    news = network::swap_notices(context, news);
+    const bool wants_more = news.erase(more) > 0;
+    if (wants_more && !news.empty() && launcher != nullptr) {
+      launcher->job.failure = news.begin()->second;
+    }
+    going_on = wants_more && news.empty();
+  }
 }
 
 }  // namespace
@@ -171,7 +186,8 @@ JobOutput run_mpi_job(Context& context, const std::vector<std::string>& program,
     launcher = std::make_unique<Launcher>(mpirun_command(program, at.group_size, job_environment(folder)),
                                           os::make_pipe(), patience);
   }
-  follow_together(context, launcher.get(), [&] { return std::ssize(launcher->daemons) == at.group_size; });
+  follow_together(context, launcher.get(), nullptr,
+                  [&] { return std::ssize(launcher->daemons) == at.group_size; });
 
   const Notices daemons = network::swap_notices(context, launcher ? launcher->daemons : Notices{});
   const SessionFolder daemon_folder;
@@ -179,7 +195,7 @@ JobOutput run_mpi_job(Context& context, const std::vector<std::string>& program,
   if (std::ssize(daemons) == at.group_size) {
     daemon.emplace(os::Command{daemon_words(daemons.at(at.group_rank)), job_environment(daemon_folder)});
   }
-  follow_together(context, launcher.get(), [] { return false; });
+  follow_together(context, launcher.get(), daemon ? &*daemon : nullptr, [] { return false; });
 
   // The first line is the failure.
   const std::string summary =

@@ -56,7 +56,7 @@ inline constexpr std::array congestors = {
 inline constexpr int fewest_hosts_under_load = 10;
 
 // sb-gpcnet's lines start with one of these words.
-/// No more.
+/// A sign of life.
 inline constexpr std::string_view progress_word = "sb-progress";
 /// Then the test's name, 1 if under load, the 99th percentile of an iteration in seconds, and the estimate.
 inline constexpr std::string_view figure_word = "sb-figure";

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "benchmarks/network/traffic/board.hpp"
 
 namespace sb::network {
@@ -27,10 +29,15 @@ Engine::Engine(Context& context, const std::string& device) : context_(context) 
 std::vector<PairFigure> Engine::run(const PairRound& round, const Traffic& traffic) {
   const auto ranks_per_host = static_cast<int>(devices_.size() / hosts_.size());
   std::vector<Transfer> transfers;
-  for (const Pair& pair : round) {
+  std::vector<PairFigure> planned;
+  for (int pair = 0; pair < std::ssize(round); ++pair) {
     for (int local_rank = 0; local_rank < ranks_per_host; ++local_rank) {
-      const int server = pair.server * ranks_per_host + local_rank;
-      const int client = pair.client * ranks_per_host + local_rank;
+      const int server = round[pair].server * ranks_per_host + local_rank;
+      const int client = round[pair].client * ranks_per_host + local_rank;
+      if (gives_up(server, client)) {
+        continue;
+      }
+      planned.push_back({pair, local_rank});
       transfers.push_back({.server = server, .client = client});
       if (traffic.bidirectional) {
         transfers.push_back({.server = client, .client = server, .reversed = true});
@@ -43,18 +50,37 @@ std::vector<PairFigure> Engine::run(const PairRound& round, const Traffic& traff
   }
 
   std::vector<PairFigure> figures;
-  const int ways = traffic.bidirectional ? 2 : 1;
-  for (int first = 0; first < std::ssize(results); first += ways) {
-    const TransferResult& forth = results[first];
-    const TransferResult& back = results[first + ways - 1];
+  auto result = results.begin();
+  for (PairFigure& figure : planned) {
+    const TransferResult& forth = *result++;
+    const TransferResult& back = traffic.bidirectional ? *result++ : forth;
     if (forth.ending == Ending::Measured && back.ending == Ending::Measured) {
-      figures.push_back({.pair = first / ways / ranks_per_host,
-                         .local_rank = first / ways % ranks_per_host,
-                         .forth = forth.estimate,
-                         .back = traffic.bidirectional ? std::optional(back.estimate) : std::nullopt});
+      figure.forth = forth.estimate;
+      figure.back = traffic.bidirectional ? std::optional(back.estimate) : std::nullopt;
+      figures.push_back(std::move(figure));
     }
   }
   return figures;
+}
+
+bool Engine::gives_up(int server, int client) {
+  constexpr int enough_witnesses = 3;
+  const auto is_hopeless = [&](int rank) {
+    return !worked_.contains(rank) && std::ranges::count_if(failures_[rank], [&](const auto& failure) {
+                                        return worked_.contains(failure.first);
+                                      }) >= enough_witnesses;
+  };
+  if (failures_[server].contains(client)) {
+    return true;
+  }
+  if (!is_hopeless(server) && !is_hopeless(client)) {
+    return false;
+  }
+  const int self = context_.position().group_rank;
+  if ((self == server || self == client) && !is_hopeless(self)) {
+    absent_partners_.insert(self == server ? client : server);
+  }
+  return true;
 }
 
 void Engine::note(const Transfer& transfer, const TransferResult& result) {
@@ -113,7 +139,7 @@ void Engine::report_failures() {
     }
     context_.report_problem(problem);
   }
-  if (!took_part_) {
+  if (!took_part_ && absent_partners_.empty()) {
     context_.report_problem({.text = "was in none of the pairs", .part = devices_[self]});
   }
   for (const int partner : absent_partners_) {

@@ -35,6 +35,9 @@ class Engine {
   void report_failures();
 
  private:
+  /// Each failure holds up its round for the timeout. So a pair that has failed is not tried again, nor is a
+  /// rank that has done nothing but fail with several partners that work.
+  bool gives_up(int server, int client);
   void note(const Transfer& transfer, const TransferResult& result);
   std::string name_of(int rank) const;
   std::string link_name(const Transfer& transfer) const;

@@ -13,7 +13,6 @@ namespace sb::network {
 namespace {
 
 constexpr std::size_t config_size_limit = 16 << 20;
-constexpr int most_hops = 1000;
 
 std::vector<PairRound> as_pairs(const std::vector<Round>& rounds) {
   std::vector<PairRound> pair_rounds;
@@ -52,9 +51,7 @@ GuidOwners ask_for_guids(Context& context, std::span<const std::string> hosts) {
 
 std::vector<PairRound> topo_aware_rounds(const Arguments& arguments, std::span<const std::string> hosts,
                                          const GuidOwners& asked) {
-  const auto hops = [&](const char* name) {
-    return static_cast<int>(std::min<std::int64_t>(arguments.integer(name), most_hops));
-  };
+  const auto hops = [&](const char* name) { return static_cast<int>(arguments.integer(name)); };
   const std::string dump = arguments.text("ibnetdiscover");
   const std::vector<Round> rounds = topo_aware(
       read_ibnetdiscover(dump), arguments.given("ibstat") ? read_ibstat(arguments.text("ibstat")) : asked,

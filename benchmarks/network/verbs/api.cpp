@@ -22,6 +22,8 @@ void throw_verbs_error(int error, std::string_view action) {
     case EPERM:
     case ENOENT:
     case EMFILE:
+    case EINVAL:
+    case ENOSYS:
     case EOPNOTSUPP:
       throw Unavailable(text);
     default:

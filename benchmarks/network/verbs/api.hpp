@@ -16,7 +16,7 @@ const Library& verbs_library();
 template <class Object>
 using Owned = std::unique_ptr<Object, int (*)(Object*)>;
 
-/// Throws Unavailable for an error that comes from limits or permissions, and else Fault.
+/// Throws Unavailable for an error that comes from limits, permissions or a missing feature, and else Fault.
 [[noreturn]] void throw_verbs_error(int error, std::string_view action);
 
 /// For the calls that return an errno.

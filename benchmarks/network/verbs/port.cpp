@@ -22,6 +22,13 @@ Owned<ibv_context> open_by_name(const std::string& name) {
   throw Fault("has vanished");
 }
 
+int existing_port(int number, const ibv_device_attr& limits) {
+  if (const int ports = limits.phys_port_cnt; number < 1 || number > ports) {
+    throw Unavailable(fmt::format("there is no such port: it has {}", counted(ports, "port")));
+  }
+  return number;
+}
+
 std::optional<ibv_gid_entry> query_gid(const Port& port, int index) {
   ibv_gid_entry entry{};
   const int error =
@@ -67,7 +74,7 @@ ibv_device_attr query_device(ibv_context* context) {
 }
 
 ibv_port_attr query_port(ibv_context* context, int port) {
-  ibv_port_attr state{};
+  ibv_port_attr state{.max_mtu = IBV_MTU_256, .active_mtu = IBV_MTU_256};
   require_success(SB_VERBS(ibv_query_port)(context, port, reinterpret_cast<_compat_ibv_port_attr*>(&state)),
                   "query the port");
   return state;
@@ -78,11 +85,8 @@ Port::Port(const Adapter& adapter, std::optional<int> wanted_gid)
       domain(
           own(SB_VERBS(ibv_alloc_pd)(context.get()), SB_VERBS(ibv_dealloc_pd), "make a protection domain")),
       number(adapter.port),
-      limits(query_device(context.get())) {
-  if (number < 1 || number > limits.phys_port_cnt) {
-    throw Unavailable(fmt::format("there is no such port: it has {}", counted(limits.phys_port_cnt, "port")));
-  }
-  state = query_port(context.get(), number);
+      limits(query_device(context.get())),
+      state(query_port(context.get(), existing_port(number, limits))) {
   if (state.state != IBV_PORT_ACTIVE) {
     throw Fault(
         fmt::format("has no link: port {} is '{}'", number, SB_VERBS(ibv_port_state_str)(state.state)));

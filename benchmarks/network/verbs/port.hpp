@@ -32,7 +32,7 @@ struct Port {
   Owned<ibv_pd> domain;
   int number;
   ibv_device_attr limits;
-  ibv_port_attr state{};
+  ibv_port_attr state;
   /// Unset where the LID alone addresses the port.
   std::optional<ibv_gid_entry> gid;
 };

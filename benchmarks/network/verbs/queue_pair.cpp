@@ -61,6 +61,7 @@ QueuePair::QueuePair(const Port& port, const Memory& memory, bool inline_small)
       first_packet_(std::random_device()() & packet_number_mask) {
   move_to(pair_.get(),
           {.qp_state = IBV_QPS_INIT,
+           .path_mtu = port.state.active_mtu,
            .qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE,
            .port_num = static_cast<std::uint8_t>(port.number)},
           IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS, "set up a queue pair");
@@ -75,6 +76,7 @@ std::string QueuePair::address() const {
 
 void QueuePair::connect(const std::string& peer_address) {
   ibv_qp_attr receiving{.qp_state = IBV_QPS_RTR,
+                        .path_mtu = port_.state.active_mtu,
                         .max_dest_rd_atomic = reads_served(port_),
                         .min_rnr_timer = not_ready_wait_640_us};
   ibv_ah_attr& route = receiving.ah_attr;
@@ -83,7 +85,7 @@ void QueuePair::connect(const std::string& peer_address) {
   std::istringstream(peer_address) >> receiving.dest_qp_num >> receiving.rq_psn >> route.dlid >>
       route.grh.dgid.global.subnet_prefix >> route.grh.dgid.global.interface_id >> peer_mtu >> peer_reads >>
       peer_base_ >> peer_key_;
-  receiving.path_mtu = std::min(port_.state.active_mtu, static_cast<ibv_mtu>(peer_mtu));
+  receiving.path_mtu = std::min(receiving.path_mtu, static_cast<ibv_mtu>(peer_mtu));
   route.port_num = port_.number;
   if (port_.gid) {
     route.is_global = 1;
@@ -96,6 +98,7 @@ void QueuePair::connect(const std::string& peer_address) {
           "find a route to the other end");
   move_to(pair_.get(),
           {.qp_state = IBV_QPS_RTS,
+           .path_mtu = receiving.path_mtu,
            .sq_psn = first_packet_,
            .max_rd_atomic = static_cast<std::uint8_t>(std::min(port_.limits.max_qp_init_rd_atom, peer_reads)),
            .timeout = ack_timeout_67_ms,
