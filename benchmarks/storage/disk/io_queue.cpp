@@ -47,6 +47,10 @@ class UringQueue final : public IoQueue {
     entry->user_data = slot;
   }
 
+  void submit() override {
+    until_done("io_uring_enter", [&] { return io_uring_submit(&ring_); });
+  }
+
   void exchange(std::vector<Completion>& completions) override {
     until_done("io_uring_enter", [&] { return io_uring_submit_and_wait(&ring_, 1); });
     completions.clear();
@@ -75,12 +79,16 @@ class AioQueue final : public IoQueue {
     added_.push_back(&requests_[slot]);
   }
 
-  void exchange(std::vector<Completion>& completions) override {
+  void submit() override {
     for (std::span<iocb*> rest = added_; !rest.empty();) {
       rest = rest.subspan(
           until_done("io_submit", [&] { return io_submit(context_, std::ssize(rest), rest.data()); }));
     }
     added_.clear();
+  }
+
+  void exchange(std::vector<Completion>& completions) override {
+    submit();
     const int count = until_done("io_getevents", [&] {
       return io_getevents(context_, 1, std::ssize(events_), events_.data(), nullptr);
     });

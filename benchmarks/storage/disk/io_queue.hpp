@@ -23,6 +23,7 @@ class IoQueue {
  public:
   virtual ~IoQueue() = default;
   virtual void add(std::size_t slot, const Request& request, std::span<std::uint64_t> buffer) = 0;
+  virtual void submit() = 0;
   /// Submits what was added, and waits for at least one completion.
   virtual void exchange(std::vector<Completion>& completions) = 0;
 };

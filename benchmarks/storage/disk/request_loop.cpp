@@ -12,6 +12,7 @@ namespace sb::disk {
 
 RequestLoop::RequestLoop(std::unique_ptr<IoQueue> queue, const Job& job, std::uint64_t generation)
     : block_bytes_(job.block_bytes()),
+      submits_singly_(!job.random),
       slots_(job.depth),
       buffers_(2 * slots_.size() * block_bytes_),
       queue_(std::move(queue)) {
@@ -31,15 +32,17 @@ void RequestLoop::run(const Source& source, const Sink& sink) {
   std::iota(idle.begin(), idle.end(), 0);
   std::vector<Completion> completions;
   while (true) {
-    const Clock::time_point start = Clock::now();
     for (std::optional<Request> request; !idle.empty() && (request = source(buffer(idle.back(), false)));) {
       const std::size_t slot = idle.back();
       idle.pop_back();
       if (request->is_write) {
         number_sectors(buffer(slot, true), request->offset);
       }
-      slots_[slot] = {*request, start};
+      slots_[slot] = {*request, Clock::now()};
       queue_->add(slot, *request, buffer(slot, request->is_write));
+      if (submits_singly_) {
+        queue_->submit();
+      }
     }
     if (idle.size() == slots_.size()) {
       return;

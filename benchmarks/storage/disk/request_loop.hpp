@@ -40,6 +40,8 @@ class RequestLoop {
   void require_success(const Request& request, std::int64_t result) const;
 
   std::int64_t block_bytes_;
+  /// The kernel would merge neighbours that are submitted together, and the disk would see larger requests.
+  bool submits_singly_;
   std::vector<Slot> slots_;
   /// For each slot, a block to read to and one to write from.
   os::MappedMemory buffers_;
