@@ -151,45 +151,40 @@ def compare_dlio(options: argparse.Namespace) -> bool:
     }
     run_sb(options.sb, "mlperf-storage", parameters | {"action": "generate"})
 
-    def figures_of(summary: Path, finished: Finished) -> Figures:
-        results = json.loads(summary.read_text())
-        samples = results["num_files_train"] * results["num_samples_per_file"]
-        return {
-            "samples/s": results["metric"]["train_throughput_mean_samples_per_second"],
-            "utilisation": results["metric"]["train_au_mean_percentage"],
-            "CPU ms a sample": 1000 * finished.cpu_seconds / samples,
-            "seconds": finished.seconds,
-        }
+    def train_ours(files: int, out: str) -> tuple[Path, Finished]:
+        changes = {"num_files_train": files, "results_dir": out, "au_floor": 0}
+        return Path(out, "run-1"), run_sb(options.sb, "mlperf-storage", parameters | changes)[1]
 
-    def ours() -> Figures:
-        with tempfile.TemporaryDirectory() as out:
-            _, finished = run_sb(
-                options.sb, "mlperf-storage", parameters | {"results_dir": out, "au_floor": 0}
-            )
-            return figures_of(Path(out, "run-1/summary.json"), finished)
-
-    def theirs() -> Figures:
+    def train_theirs(files: int, out: str) -> tuple[Path, Finished]:
         for path in (data / "train").iterdir():
             with path.open("rb") as file:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        with tempfile.TemporaryDirectory() as out:
-            settings = [
-                f"dataset.data_folder={data}",
-                f"dataset.num_files_train={options.files}",
-                "train.epochs=1",
-            ]
-            settings += [
-                "workflow.generate_data=False",
-                f"checkpoint.checkpoint_folder={out}",
-                f"output.folder={out}",
-            ]
-            command = [*shlex.split(options.peer), f"workload={options.model}_h100", f"hydra.run.dir={out}"]
-            finished = run(command + [f"++workload.{setting}" for setting in settings])
-            return figures_of(Path(out, "summary.json"), finished)
+        settings = [f"dataset.data_folder={data}", f"dataset.num_files_train={files}", "train.epochs=1"]
+        settings += [
+            "workflow.generate_data=False",
+            f"checkpoint.checkpoint_folder={out}",
+            f"output.folder={out}",
+        ]
+        command = [*shlex.split(options.peer), f"workload={options.model}_h100", f"hydra.run.dir={out}"]
+        return Path(out), run(command + [f"++workload.{setting}" for setting in settings])
+
+    def contender(train: Callable[[int, str], tuple[Path, Finished]]) -> Figures:
+        # The CPU time of a run of two steps is taken off, so that starting up counts for neither.
+        few_files = {"unet3d": 14, "resnet50": 1, "cosmoflow": 2}[options.model]
+        with tempfile.TemporaryDirectory() as short_out, tempfile.TemporaryDirectory() as out:
+            _, short = train(few_files, short_out)
+            folder, whole = train(options.files, out)
+            results = json.loads((folder / "summary.json").read_text())
+        samples = (options.files - few_files) * results["num_samples_per_file"]
+        return {
+            "samples/s": results["metric"]["train_throughput_mean_samples_per_second"],
+            "utilisation": results["metric"]["train_au_mean_percentage"],
+            "CPU ms a sample": 1000 * (whole.cpu_seconds - short.cpu_seconds) / samples,
+        }
 
     # MLPerf Storage takes results within 5% for the same.
     targets = {"samples/s": Target(0.95, 1.05), "CPU ms a sample": Target(most=0.5)}
-    return compare(ours, theirs, targets, options.rounds)
+    return compare(lambda: contender(train_ours), lambda: contender(train_theirs), targets, options.rounds)
 
 
 def main() -> int:

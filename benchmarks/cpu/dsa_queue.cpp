@@ -62,7 +62,6 @@ std::vector<QueueInfo> find_queues(const std::filesystem::path& root) {
                       .largest_copy = std::min<std::size_t>(number("max_transfer_size"), 1U << 31),
                       .largest_batch = std::max<std::size_t>(number("max_batch_size"), 1)});
   }
-  std::ranges::sort(queues, {}, &QueueInfo::device);
   return queues;
 }
 

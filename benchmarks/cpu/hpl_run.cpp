@@ -34,9 +34,9 @@ std::vector<int> choose_cpus(const Context& context) {
     throw Unavailable(
         fmt::format("coreCount asks for {} threads, and there are {} cores", wanted, cores.size()));
   }
-  std::vector<int> spread_out;
+  std::vector<int> spread_out(wanted);
   for (std::size_t thread = 0; thread < wanted; ++thread) {
-    spread_out.push_back(cores[thread * cores.size() / wanted]);
+    spread_out[thread] = cores[thread * cores.size() / wanted];
   }
   return wanted == 0 ? cores : spread_out;
 }

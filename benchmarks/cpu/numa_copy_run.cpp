@@ -105,8 +105,8 @@ class QueuePool {
   explicit QueuePool(const std::filesystem::path& root) : queues_(dsa::find_queues(root)) {}
 
   std::unique_ptr<dsa::Queue> open(int node) {
-    std::ranges::stable_sort(queues_, {}, [&](const dsa::QueueInfo& queue) {
-      return std::pair(queue.numa_node != node, users_.count(queue.device));
+    std::ranges::sort(queues_, {}, [&](const dsa::QueueInfo& queue) {
+      return std::tuple(queue.numa_node != node, users_.count(queue.device), queue.device);
     });
     std::string refusal = "each DSA work queue is dedicated to another task";
     for (const dsa::QueueInfo& queue : queues_) {

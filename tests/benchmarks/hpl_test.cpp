@@ -1,4 +1,3 @@
-#include <bit>
 #include <limits>
 
 #include "benchmarks/runners.hpp"
@@ -27,7 +26,7 @@ TEST(Hpl, FailsASolutionWithOneElementSlightlyOffOrNotANumber) {
   for (const double factor : {1 + 1e-6, std::numeric_limits<double>::quiet_NaN()}) {
     RecordingUplink uplink;
     uplink.plant_fault = [&](std::span<std::byte> output) {
-      *std::bit_cast<double*>(output.data()) *= factor;
+      *reinterpret_cast<double*>(output.data()) *= factor;
     };
     EXPECT_EQ(uplink.run(host_runners(), "cpu-hpl", {{"problemSize", "200"}}), Outcome::Failed);
     EXPECT_EQ(uplink.readings.at("tests_pass").value, 0);

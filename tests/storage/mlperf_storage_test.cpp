@@ -134,6 +134,39 @@ TEST_F(MlperfStorage, SizingTouchesNoFile) {
   EXPECT_FALSE(box_.exists("data"));
 }
 
+/// Stands for a second rank that does just the same, at the end of a slow line.
+class SlowTwin : public RecordingUplink {
+ public:
+  void send(const Message& message) override {
+    if (const auto* arrived = std::get_if<Arrived>(&message)) {
+      payload_ = arrived->payload;
+    }
+    RecordingUplink::send(message);
+  }
+
+  Message receive() override {
+    std::this_thread::sleep_for(Seconds(0.05));
+    return payload_.empty() ? Gathered{} : Gathered{.payloads = {{0, payload_}, {1, payload_}}};
+  }
+
+ private:
+  std::string payload_;
+};
+
+TEST_F(MlperfStorage, SlowMessagesAreNotBlamedOnTheStorage) {
+  SlowTwin twin;
+  twin.position.group_size = 2;
+  EXPECT_EQ(twin.run(host_runners(), "mlperf-storage",
+                     {{"data_folder", box_.path()},
+                      {"model", "cosmoflow"},
+                      {"record_length", "2000"},
+                      {"num_files_train", "120"},
+                      {"epochs", "1"},
+                      {"computation_time", "0.001"}}),
+            Outcome::NotRun);
+  EXPECT_THAT(twin.problem_text(), HasSubstr("messages between the hosts held its readers back"));
+}
+
 TEST(Loader, ReadsAheadOnlyAsFarAsStepsHaveStarted) {
   const Sandbox box;
   mlperf::NewFile file(box.path("sample"));

@@ -128,7 +128,7 @@ Disk open_scratch_file(const std::filesystem::path& folder, std::int64_t bytes) 
   if (statfs(folder.c_str(), &system) < 0) {
     cannot("find", folder);
   }
-  if (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC) {
+  if (system.f_type == TMPFS_MAGIC || std::cmp_equal(system.f_type, RAMFS_MAGIC)) {
     throw NoHardware(fmt::format("{} is in memory, and not on a disk", folder.string()));
   }
   if (const double free = std::filesystem::space(folder).available; bytes > 0.9 * free) {

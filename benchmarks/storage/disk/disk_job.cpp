@@ -1,5 +1,7 @@
 #include "benchmarks/storage/disk/disk_job.hpp"
 
+#include <utility>
+
 #include "core/random.hpp"
 #include "core/text.hpp"
 
@@ -65,7 +67,7 @@ RequestSequence::RequestSequence(const Job& job, std::int64_t disk_bytes, int th
 
 Request RequestSequence::next() {
   const std::uint64_t index = 2 * issued_++;
-  const bool is_write = static_cast<int>(random_word(seed_, index) % 100) >= job_.read_percent;
+  const bool is_write = std::cmp_greater_equal(random_word(seed_, index) % 100, job_.read_percent);
   std::uint64_t& in_order = is_write ? next_write_ : next_read_;
   const std::uint64_t block = (job_.random ? random_word(seed_, index + 1) : in_order++) % blocks_;
   return {static_cast<std::int64_t>(block) * job_.block_bytes(), is_write};

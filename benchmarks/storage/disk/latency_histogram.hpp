@@ -14,7 +14,7 @@ namespace sb::disk {
 class LatencyHistogram {
  public:
   void add(std::uint64_t nanoseconds) {
-    const int dropped_bits = std::max<int>(0, std::bit_width(nanoseconds) - kept_bits - 1);
+    const int dropped_bits = std::max(0, 63 - std::countl_zero(nanoseconds) - kept_bits);
     ++counts_[(dropped_bits << kept_bits) + (nanoseconds >> dropped_bits)];
   }
 

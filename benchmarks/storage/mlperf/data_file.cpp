@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <bit>
 
 #include "benchmarks/storage/io_error.hpp"
 #include "core/random_fill.hpp"
@@ -29,8 +28,9 @@ os::FileDescriptor open_to_read(const std::filesystem::path& path) {
   return os::FileDescriptor(succeeded(open(path.c_str(), O_RDONLY | O_CLOEXEC), "open", path));
 }
 
+/// One of its functions lacks the const.
 unsigned char* for_isal(std::string_view bytes) {
-  return std::bit_cast<unsigned char*>(bytes.data());
+  return reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ std::uint32_t NewFile::append_random(std::size_t bytes, std::uint64_t seed, Chec
   std::array<std::uint64_t, 2048> words;
   for (std::size_t done = 0; done < bytes; done += sizeof words) {
     fill_random(words, seed, done / sizeof(std::uint64_t));
-    const std::string_view piece(std::bit_cast<const char*>(words.data()),
+    const std::string_view piece(reinterpret_cast<const char*>(words.data()),
                                  std::min(sizeof words, bytes - done));
     so_far = checksum(so_far, piece);
     append(piece);

@@ -100,6 +100,8 @@ void Dataset::generate(std::size_t first, std::size_t stride) {
     }
   }
   fs::create_directories(folder_);
+  // DLIO wants it, even when empty.
+  fs::create_directories(folder_.parent_path() / "valid");
   const double needed = missing * recipe_.record_length * recipe_.num_samples_per_file;
   if (const double free = fs::space(folder_).available; needed > 0.95 * free) {
     throw Unavailable(
@@ -109,11 +111,11 @@ void Dataset::generate(std::size_t first, std::size_t stride) {
   with_all_ranks(context_, own.size(), [&](std::size_t item) { write(own[item]); });
 }
 
-void Dataset::write(std::size_t index) const {
-  NewFile file(paths_[index]);
-  Image image{side(recipe_, 2 * index), side(recipe_, 2 * index + 1)};
+void Dataset::write(std::size_t number) const {
+  NewFile file(paths_[number]);
+  Image image{side(recipe_, 2 * number), side(recipe_, 2 * number + 1)};
   for (std::int64_t sample = 0; sample < recipe_.num_samples_per_file; ++sample) {
-    image.seed = random_word(index, sample);
+    image.seed = random_word(number, sample);
     (recipe_.format == Format::Npz ? write_npz : write_tfrecord)(file, image);
   }
   file.finish();

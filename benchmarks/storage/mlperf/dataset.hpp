@@ -24,7 +24,7 @@ class Dataset {
  private:
   std::vector<std::string> listed() const;
   void generate(std::size_t first, std::size_t stride);
-  void write(std::size_t index) const;
+  void write(std::size_t number) const;
 
   Context& context_;
   const Recipe& recipe_;

@@ -8,25 +8,26 @@ namespace sb::mlperf {
 namespace {
 
 Recipe standard_recipe(const std::string& model, bool h100) {
+  const auto microseconds = [&](int on_a100, int on_h100) { return (h100 ? on_h100 : on_a100) / 1e6; };
   if (model == "unet3d") {
     return {.format = Format::Npz,
             .record_length = 146'600'628,
             .record_length_stdev = 68'341'808,
             .batch_size = 7,
-            .computation_time = h100 ? 0.323 : 0.636,
+            .computation_time = microseconds(636'000, 323'000),
             .model_size = 499'153'191};
   }
   if (model == "resnet50") {
     return {.record_length = 114'660.07,
             .num_samples_per_file = 1251,
             .batch_size = 400,
-            .computation_time = h100 ? 0.224 : 0.435,
+            .computation_time = microseconds(435'000, 224'000),
             .read_threads = 8,
             .computation_threads = 8};
   }
   return {.record_length = 2'828'486,
           .record_length_stdev = 71'311,
-          .computation_time = h100 ? 0.00350 : 0.00551,
+          .computation_time = microseconds(5510, 3500),
           .au_floor = 70};
 }
 

@@ -66,7 +66,7 @@ class Summary {
   bool met_its_floor() const {
     const Json* verdict = find("/metric/train_au_meet_expectation");
     if (verdict == nullptr || (*verdict != "success" && *verdict != "fail")) {
-      fail("'metric/train_au_meet_expectation' is neither \"success\" nor \"fail\"");
+      fail("'metric/train_au_meet_expectation' is neither 'success' nor 'fail'");
     }
     return *verdict == "success";
   }

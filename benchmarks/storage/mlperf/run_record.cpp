@@ -17,6 +17,9 @@ double RunRecord::bytes_read_by(const Host& host) const {
 }
 
 double RunRecord::utilisation(const Epoch& epoch, std::size_t accelerator) const {
+  if (recipe.computation_time == 0) {
+    return 0;
+  }
   const std::vector<double>& loads = epoch.loads[accelerator];
   const double first_step = loads.front() + recipe.computation_time;
   return 100 * recipe.computation_time * (loads.size() - 1) / (epoch.steps.seconds - first_step);
