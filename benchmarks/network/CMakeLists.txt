@@ -15,6 +15,7 @@ sb_library(sb_network
     traffic/meter.cpp
     traffic/pairs.cpp
     traffic/rounds.cpp
+    traffic/slow_parts.cpp
     verbs/adapters.cpp
     verbs/api.cpp
     verbs/gpu_memory.cpp

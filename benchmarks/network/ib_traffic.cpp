@@ -36,6 +36,7 @@ Descriptor describe_ib_traffic() {
                .help = "Send both ways at once; a bandwidth is then their sum."},
               iterations_parameter(),
               gid_parameter(),
+              slow_below_parameter(),
               timeout_parameter(),
           },
           "one-to-one"),

@@ -23,6 +23,13 @@ struct Case {
   std::string direction;
 
   bool latency() const { return command.ends_with("lat"); }
+  std::vector<std::int64_t> sizes() const { return size > 0 ? std::vector{size} : all_message_sizes(); }
+  VerbsTest test(std::int64_t bytes) const {
+    return {.verb = verb_in(command),
+            .latency = latency(),
+            .message_bytes = static_cast<std::uint32_t>(bytes),
+            .uses_gpu = direction != "cpu-to-cpu"};
+  }
 };
 
 std::vector<Case> cases_of(const Arguments& arguments) {
@@ -82,6 +89,7 @@ class RailTest {
       for (std::size_t round = 0; round < rounds_.size(); ++round) {
         measure(each, round);
       }
+      engine_.report_slow_parts(traffic_of(each, each.sizes().back()));
     }
     engine_.report_failures();
   }
@@ -91,16 +99,13 @@ class RailTest {
     // By pair and local rank. Over all sizes, the largest value is the figure.
     std::map<std::pair<int, int>, Candidate> largest;
     std::map<std::pair<int, int>, std::size_t> sizes_measured;
-    const std::vector<std::int64_t> sizes = which.size > 0 ? std::vector{which.size} : all_message_sizes();
+    const std::vector<std::int64_t> sizes = which.sizes();
     for (const std::int64_t size : sizes) {
-      const VerbsTest test{.verb = verb_in(which.command),
-                           .latency = which.latency(),
-                           .message_bytes = static_cast<std::uint32_t>(size),
-                           .uses_gpu = which.direction != "cpu-to-cpu"};
-      for (const PairFigure& figure : engine_.run(rounds_[round], traffic_of(test, which.direction))) {
+      for (const PairFigure& figure : engine_.run(rounds_[round], traffic_of(which, size))) {
         const std::pair key(figure.pair, figure.local_rank);
         ++sizes_measured[key];
-        if (Candidate candidate = candidate_from(figure, test); candidate.value > largest[key].value) {
+        if (Candidate candidate = candidate_from(figure, which.test(size));
+            candidate.value > largest[key].value) {
           largest[key] = std::move(candidate);
         }
       }
@@ -118,11 +123,13 @@ class RailTest {
     }
   }
 
-  Traffic traffic_of(const VerbsTest& test, const std::string& direction) {
+  Traffic traffic_of(const Case& which, std::int64_t size) {
+    const VerbsTest test = which.test(size);
     return {.message_bytes = test.message_bytes,
             .sampling = verbs_sampling(context_),
             .bidirectional = !test.latency && context_.arguments().flag("bidirectional"),
-            .make_end = [this, test, direction](const Seat& seat) {
+            .compared = !test.latency && size == which.sizes().back(),
+            .make_end = [this, test, direction = which.direction](const Seat& seat) {
               const bool on_client_host = (seat.role == Role::Client) != seat.reversed;
               const bool on_gpu = on_client_host ? direction.starts_with("gpu") : direction.ends_with("gpu");
               const Port& port = rail_.port();

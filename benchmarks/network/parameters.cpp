@@ -64,6 +64,15 @@ Parameter gid_parameter() {
           .check = check_at_most<255>};
 }
 
+Parameter slow_below_parameter() {
+  return {.name = "slow_below",
+          .type = ValueType::Real,
+          .fallback = "80",
+          .help = "Percent of the group's usual bandwidth below which a part is faulty; 0 judges none.",
+          .minimum = 0,
+          .check = check_at_most<100>};
+}
+
 std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::string default_pattern) {
   using enum ValueType;
   own.insert(

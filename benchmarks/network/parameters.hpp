@@ -25,6 +25,7 @@ Parameter iterations_parameter();
 Parameter timeout_parameter(std::string fallback = "10",
                             std::string help = "Seconds without progress after which a transfer has failed.");
 Parameter gid_parameter();
+Parameter slow_below_parameter();
 
 /// `own`, followed by those that say which hosts meet.
 std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::string default_pattern);

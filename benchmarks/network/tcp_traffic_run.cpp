@@ -59,6 +59,7 @@ class TcpTest {
         .message_bytes = size,
         .sampling = context_.sampling(defaults, {}, "iters"),
         .bidirectional = bidirectional_,
+        .compared = !settings_.ping_pong,
         .make_end = [&](const Seat& seat) { return make_tcp_end(context_, settings_, seat.role, size); }};
     Estimate slowest;
     bool complete = true;
@@ -82,6 +83,7 @@ class TcpTest {
     if (complete) {
       report("slowest", size, slowest, "");
     }
+    engine_.report_slow_parts(traffic);
   }
 
   void report(std::string_view kind, std::int64_t size, const Estimate& estimate, std::string_view link) {

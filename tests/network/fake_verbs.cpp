@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <chrono>
 #include <cstring>
 #include <deque>
 #include <mutex>
@@ -56,6 +57,7 @@ struct Connection : ibv_qp {
   /// A request keeps its place in the queue until its own completion, or a later one, is polled.
   std::uint32_t places_taken = 0;
   std::uint32_t unsignalled = 0;
+  std::chrono::steady_clock::time_point busy_until;
 };
 
 /// The CPU cannot touch its address, as with a real GPU.
@@ -126,8 +128,12 @@ void advance(Connection& connection) {
     const bool takes_receive = work.opcode == IBV_WR_SEND || work.opcode == IBV_WR_RDMA_WRITE_WITH_IMM;
     ibv_wc_status status = IBV_WC_RETRY_EXC_ERR;
     if (peer != nullptr && addresses(connection, *peer) && addresses(*peer, connection)) {
-      if (takes_receive && peer->receives.empty()) {
+      if ((takes_receive && peer->receives.empty()) ||
+          std::chrono::steady_clock::now() < connection.busy_until) {
         return;
+      }
+      if (adapter_of(connection.context).defect == Slow || adapter_of(peer->context).defect == Slow) {
+        connection.busy_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(30);
       }
       status = deliver(connection.sends.front(), *peer);
       if (takes_receive) {

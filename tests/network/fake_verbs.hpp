@@ -8,7 +8,7 @@
 namespace sb::test {
 
 struct FakeAdapter {
-  enum class Defect { None, LinkDown, CutOff, Silent, LosesData, NoLockedMemory };
+  enum class Defect { None, LinkDown, CutOff, Silent, Slow, LosesData, NoLockedMemory };
 
   std::string name;
   bool roce = false;

@@ -68,6 +68,14 @@ TEST_F(Hosts, ALinkThatIsSlowOneWayShowsInThatDirection) {
   EXPECT_GT(found.at("link_131072_bw_1_0:node1_node2:0"), 0.0075);
 }
 
+TEST_F(Hosts, AHostThatSendsSlowlyIsTheOnlyOneAtFault) {
+  plant("tc -n node2 qdisc {} dev eth0 root tbf rate 20mbit burst 32k limit 8m");
+  const Finished finished = run(3, "tcp-bw", "parameters: {time_cap: 0.1, streams: 1, slow_below: 5}");
+
+  EXPECT_THAT(finished.out, testing::ContainsRegex("node2: tcp-bw gave [0-9.]+ GB/s or less")) << finished;
+  EXPECT_THAT(finished.out, HasSubstr("1 faulty, 2 passed"));
+}
+
 TEST_F(Hosts, AHostThatIsCutOffIsTheOnlyOneAtFault) {
   cut_off_node3();
   const Finished finished = run(3, "tcp-bw", "parameters: {duration: 0.01, timeout: 2}");

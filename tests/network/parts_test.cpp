@@ -5,6 +5,7 @@
 #include "benchmarks/network/traffic/end.hpp"
 #include "benchmarks/network/traffic/pairs.hpp"
 #include "benchmarks/network/traffic/payload.hpp"
+#include "benchmarks/network/traffic/slow_parts.hpp"
 #include "benchmarks/network/verbs/adapters.hpp"
 #include "tests/support/assertions.hpp"
 
@@ -83,6 +84,40 @@ TEST(Pairs, AFileIsReadWithItsMistakesNamed) {
     crowd += "0,1;";
   }
   EXPECT_THAT(error(crowd), HasSubstr("at most 10000 pairs"));
+}
+
+/// Among five ranks that all send to one another at `under_load`, or at `alone` when measured again.
+std::vector<SlowPart> slow_parts(double (*under_load)(int, int), double (*alone)(int, int) = nullptr) {
+  std::vector<Speed> speeds;
+  for (const PairRound& round : many_to_one_rounds(5)) {
+    for (const auto& [server, client] : round) {
+      speeds.push_back({server, client, under_load(server, client)});
+    }
+  }
+  return find_slow_parts(speeds, 0.8, [&](const Speed& speed) {
+    return (alone != nullptr ? alone : under_load)(speed.server, speed.client);
+  });
+}
+
+TEST(SlowParts, ARankThatSendsSlowlyToAllIsNamedAndItsPartnersAreNot) {
+  const auto parts = slow_parts([](int, int client) { return client == 3 ? 50.0 : 100; });
+  ASSERT_EQ(parts.size(), 1);
+  EXPECT_EQ(parts[0].rank, 3);
+  EXPECT_EQ(parts[0].usual_bytes_per_second, 100);
+}
+
+TEST(SlowParts, OneSlowLinkBlamesNeitherEndAlone) {
+  const auto parts =
+      slow_parts([](int server, int client) { return server == 1 && client == 4 ? 79.0 : 100; });
+  ASSERT_EQ(parts.size(), 1);
+  EXPECT_EQ(parts[0].rank, std::nullopt);
+  EXPECT_EQ(std::pair(parts[0].proof.server, parts[0].proof.client), std::pair(1, 4));
+}
+
+TEST(SlowParts, WhatIsSlowOnlyUnderLoadIsNoFault) {
+  EXPECT_THAT(
+      slow_parts([](int server, int) { return server < 2 ? 30.0 : 100; }, [](int, int) { return 81.0; }),
+      IsEmpty());
 }
 
 TEST(Payload, StaleAndUntouchedMessagesAreWrong) {

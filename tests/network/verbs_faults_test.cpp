@@ -48,6 +48,16 @@ TEST_F(Fabric, AnAdapterThatReachesNobodyIsBlamedAndItsPartnersAreNot) {
   EXPECT_THAT(group_.metrics(), ElementsAre("ib_write_bw_4096_cpu-to-cpu_2_0:a_c:0"));
 }
 
+TEST_F(Fabric, ASlowAdapterIsBlamedAndItsPartnersAreNot) {
+  fake_fabric().adapters = {{"n0"}, {"n1"}, {"n2", false, Slow}, {"n3"}};
+  Group four(4);
+  four.run("ib-traffic", {{"ib_dev", "$NODE_RANK"}, {"msg_size", "64K"}, {"slow_below", "10"}});
+  EXPECT_THAT(four.outcomes(), ElementsAre(Passed, Passed, Failed, Passed));
+  EXPECT_THAT(four.problems(),
+              testing::ContainsRegex("^n2: gave 0.00[0-9]+ GB/s or less with several partners where"));
+  EXPECT_EQ(four.metrics().size(), 6);
+}
+
 TEST_F(Fabric, AnAdapterThatOnlyFailsIsGivenUp) {
   fake_fabric().adapters = {{"n0", false, CutOff}, {"n1"}, {"n2"}, {"n3"}, {"n4"}, {"n5"}};
   Group six(6);

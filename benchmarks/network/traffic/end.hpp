@@ -48,6 +48,8 @@ struct Traffic {
   std::int64_t message_bytes = 0;
   Sampling sampling;
   bool bidirectional = false;
+  /// Its bandwidths go to `Engine::report_slow_parts`.
+  bool compared = false;
   std::function<std::unique_ptr<End>(const Seat&)> make_end;
 };
 

@@ -3,10 +3,43 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "benchmarks/network/traffic/board.hpp"
 
 namespace sb::network {
+
+namespace {
+
+/// With both ways at once, that of the slower.
+std::optional<double> bandwidth_of(std::span<const TransferResult> ways, const Traffic& traffic) {
+  Seconds slowest{0};
+  for (const TransferResult& way : ways) {
+    if (way.ending != Ending::Measured) {
+      return std::nullopt;
+    }
+    slowest = std::max(slowest, way.estimate.per_iteration);
+  }
+  return traffic.message_bytes / slowest.count();
+}
+
+void add_transfers(std::vector<Transfer>& transfers, int server, int client, const Traffic& traffic) {
+  transfers.push_back({.server = server, .client = client});
+  if (traffic.bidirectional) {
+    transfers.push_back({.server = client, .client = server, .reversed = true});
+  }
+}
+
+/// Its pairs then share adapters, and their bandwidths say little of any one.
+bool has_a_host_twice(const PairRound& round) {
+  std::set<int> hosts;
+  for (const Pair& pair : round) {
+    hosts.insert({pair.server, pair.client});
+  }
+  return hosts.size() < 2 * round.size();
+}
+
+}  // namespace
 
 Engine::Engine(Context& context, const std::string& device) : context_(context) {
   const Position& at = context.position();
@@ -38,29 +71,67 @@ std::vector<PairFigure> Engine::run(const PairRound& round, const Traffic& traff
         continue;
       }
       planned.push_back({pair, local_rank});
-      transfers.push_back({.server = server, .client = client});
-      if (traffic.bidirectional) {
-        transfers.push_back({.server = client, .client = server, .reversed = true});
+      add_transfers(transfers, server, client, traffic);
+    }
+  }
+  const std::vector<TransferResult> results = run_transfers(transfers, traffic);
+
+  std::vector<PairFigure> figures;
+  const std::size_t ways = traffic.bidirectional ? 2 : 1;
+  const bool comparable = traffic.compared && !has_a_host_twice(round);
+  for (std::size_t i = 0; i < planned.size(); ++i) {
+    const std::span own = std::span(results).subspan(i * ways, ways);
+    if (const std::optional<double> bandwidth = bandwidth_of(own, traffic)) {
+      PairFigure& figure = figures.emplace_back(planned[i]);
+      figure.forth = own.front().estimate;
+      figure.back = traffic.bidirectional ? std::optional(own.back().estimate) : std::nullopt;
+      if (comparable) {
+        speeds_.push_back({transfers[i * ways].server, transfers[i * ways].client, *bandwidth});
       }
     }
   }
-  const std::vector<TransferResult> results = run_heat(context_, transfers, traffic);
+  return figures;
+}
+
+void Engine::report_slow_parts(Traffic traffic) {
+  // Below this the CPU sets the pace. Under a mode's pattern, sb itself searches among the groups.
+  constexpr std::int64_t smallest_compared = 64 << 10;
+  const std::vector<Speed> speeds = std::exchange(speeds_, {});
+  if (speeds.empty() || traffic.message_bytes < smallest_compared || context_.position().pattern_group) {
+    return;
+  }
+  traffic.sampling.count.reset();
+  traffic.sampling.duration.reset();
+  const auto measure_alone = [&](const Speed& speed) {
+    std::vector<Transfer> transfers;
+    add_transfers(transfers, speed.server, speed.client, traffic);
+    return bandwidth_of(run_transfers(transfers, traffic), traffic);
+  };
+  const int self = context_.position().group_rank;
+  for (const auto& [rank, proof, usual] :
+       find_slow_parts(speeds, context_.arguments().real("slow_below") / 100, measure_alone)) {
+    const std::string part = rank ? devices_[*rank] : link_name({proof.server, proof.client});
+    const bool is_ours = rank ? rank == self : proof.server == self || proof.client == self;
+    if (is_ours && said_.insert("slow " + part).second) {
+      context_.report_problem(
+          {Severity::Fault,
+           fmt::format("gave {:.3g} GB/s{} where {:.3g} GB/s is usual, also with no other traffic",
+                       proof.bytes_per_second / 1e9, rank ? " or less with several partners" : "",
+                       usual / 1e9),
+           rank ? "Check the adapter's link speed, PCIe width, cable and switch port."
+                : "Check the cables, ports and switches between the two.",
+           part});
+    }
+  }
+}
+
+std::vector<TransferResult> Engine::run_transfers(std::span<const Transfer> transfers,
+                                                  const Traffic& traffic) {
+  std::vector<TransferResult> results = run_heat(context_, transfers, traffic);
   for (std::size_t i = 0; i < transfers.size(); ++i) {
     note(transfers[i], results[i]);
   }
-
-  std::vector<PairFigure> figures;
-  auto result = results.begin();
-  for (PairFigure& figure : planned) {
-    const TransferResult& forth = *result++;
-    const TransferResult& back = traffic.bidirectional ? *result++ : forth;
-    if (forth.ending == Ending::Measured && back.ending == Ending::Measured) {
-      figure.forth = forth.estimate;
-      figure.back = traffic.bidirectional ? std::optional(back.estimate) : std::nullopt;
-      figures.push_back(std::move(figure));
-    }
-  }
-  return figures;
+  return results;
 }
 
 bool Engine::gives_up(int server, int client) {

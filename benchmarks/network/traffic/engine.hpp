@@ -7,6 +7,7 @@
 
 #include "benchmarks/network/traffic/heat.hpp"
 #include "benchmarks/network/traffic/pairs.hpp"
+#include "benchmarks/network/traffic/slow_parts.hpp"
 
 namespace sb::network {
 
@@ -31,10 +32,14 @@ class Engine {
   const std::vector<std::string>& hosts() const { return hosts_; }
   /// A transfer that fails has no figure.
   std::vector<PairFigure> run(const PairRound& round, const Traffic& traffic);
+  /// Compares the bandwidths of the rounds that had this traffic, and reports this rank's adapter or links if
+  /// they are slow. Call it after those rounds.
+  void report_slow_parts(Traffic traffic);
   /// Reports the failed transfers of this rank. Call it last: the other transfers show which end is bad.
   void report_failures();
 
  private:
+  std::vector<TransferResult> run_transfers(std::span<const Transfer> transfers, const Traffic& traffic);
   /// Each failure holds up its round for the timeout. So a pair that has failed is not tried again, nor is a
   /// rank that has done nothing but fail with several partners that work.
   bool gives_up(int server, int client);
@@ -48,6 +53,7 @@ class Engine {
   std::vector<std::string> hosts_;
   /// By group rank.
   std::vector<std::string> devices_;
+  std::vector<Speed> speeds_;
   bool took_part_ = false;
   /// The ranks that have been measured with some partner.
   std::set<int> worked_;
