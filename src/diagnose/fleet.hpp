@@ -28,6 +28,8 @@ struct Steadiness {
   float error = 0;
   /// The area between the samples' distribution and their median, on the slow side.
   float lost_time = 0;
+  /// A few samples in a blink, whose spread says nothing.
+  bool is_glimpse = false;
   /// The GPU's clock and throttle reasons as a clause, if it was throttled.
   std::string throttling;
 };

@@ -35,15 +35,19 @@ std::string cause_of(Outcome outcome, Severity severity) {
   return outcome == Outcome::Passed ? "failed" : std::string(to_string(outcome));
 }
 
-std::vector<Problem> problems_of(const TaskRecord& task) {
-  Result silent;
-  const bool is_told = std::ranges::any_of(
-      task.problems, [](const Problem& problem) { return problem.severity != Severity::Note; });
-  if (!is_told && task.outcome != Outcome::Passed && task.outcome != Outcome::LeftOut) {
-    conclude(silent, task.outcome, 0, fmt::format("ended as '{}'", to_string(task.outcome)));
+Severity worst_of(std::span<const Problem> problems) {
+  return problems.empty() ? Severity::Note : std::ranges::max(problems, {}, &Problem::severity).severity;
+}
+
+/// A task that did not pass counts even if it says nothing, unless what befell its host says as much.
+std::vector<Problem> problems_of(const TaskRecord& task, const FleetNode& node) {
+  Result ending;
+  conclude(ending, task.outcome, 0, fmt::format("ended as '{}'", to_string(task.outcome)));
+  std::vector<Problem> problems = task.problems;
+  if (worst_of(problems) == Severity::Note && worst_of(ending.problems) > worst_of(node.problems)) {
+    problems.push_back(ending.problems.front());
   }
-  silent.problems.insert(silent.problems.end(), task.problems.begin(), task.problems.end());
-  return silent.problems;
+  return problems;
 }
 
 std::vector<Shared> task_problems(const FleetNode& node) {
@@ -52,7 +56,7 @@ std::vector<Shared> task_problems(const FleetNode& node) {
   };
   std::vector<Shared> merged;
   for (const TaskRecord& task : node.tasks) {
-    for (Problem& problem : problems_of(task)) {
+    for (Problem& problem : problems_of(task, node)) {
       if (problem.part.empty() && task.gpu && problem.severity != Severity::Note) {
         problem.part = describe(node.gpus_used[*task.gpu]);
       }

@@ -116,6 +116,9 @@ TEST_F(RunVerdict, NoisyHostsAreNotBlamedAndSteadyOnesAre) {
   EXPECT_EQ(noisy.exit_code, 0);
   EXPECT_THAT(noisy.out, HasSubstr("so much scatter"));
   EXPECT_EQ(box_.run("sb diagnose quiet --faulty-hosts -").out, "h3\n");
+  const Evidence glimpse{.quality = {.samples = 3, .seconds = 0.01}};
+  write_run("brief", {{30'000, glimpse}, {31'000, glimpse}, {17'000, glimpse}});
+  EXPECT_EQ(box_.run("sb diagnose brief").exit_code, 0);
 }
 
 TEST_F(RunVerdict, TheOutcomeDecidesBetweenFaultAndDoubt) {

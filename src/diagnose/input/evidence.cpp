@@ -16,6 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using Element = simdjson::simdjson_result<simdjson::dom::element>;
 
+constexpr std::size_t fewest_samples = 8;
+
 template <class Value>
 Value value_or(const Element& element, Value fallback) {
   Value value;
@@ -44,7 +46,6 @@ std::vector<double> samples_in(const Element& series) {
 }
 
 float lost_time(std::vector<double> paces, Better better) {
-  constexpr std::size_t fewest_samples = 8;
   if (paces.size() < fewest_samples) {
     return 0;
   }
@@ -57,6 +58,12 @@ float lost_time(std::vector<double> paces, Better better) {
     lost += std::max(0.0, pace - typical);
   }
   return static_cast<float>(lost / paces.size() / mean(paces));
+}
+
+bool is_glimpse(const Element& quality) {
+  constexpr double shortest_seconds = 0.05;
+  const double samples = value_or(quality["samples"], 0.0);
+  return samples > 0 && samples < fewest_samples && value_or(quality["seconds"], 0.0) < shortest_seconds;
 }
 
 std::string throttling_in(const Element& conditions) {
@@ -128,6 +135,7 @@ class JournalReader : public EvidenceReader {
             {.node = nodes_[host],
              .spread = static_cast<float>(value_or(evidence["quality"]["spread"], 0.0)),
              .error = static_cast<float>(value_or(evidence["quality"]["error"], 0.0)),
+             .is_glimpse = is_glimpse(evidence["quality"]),
              .throttling = throttling_in(evidence["conditions"])},
             samples_in(evidence["series"]));
       }

@@ -130,6 +130,10 @@ std::vector<double> sample_of(const Column& column, std::span<const int> nodes) 
 }
 
 double noise_of(const Steadiness& evidence, const Meaning& meaning) {
+  constexpr double noise_of_a_glimpse = 0.7;
+  if (meaning.is_jittery() && evidence.is_glimpse) {
+    return noise_of_a_glimpse;
+  }
   // What disturbs a host comes and goes more slowly than a measurement lasts, so more samples do not help.
   return meaning.is_jittery() ? std::max(evidence.spread, evidence.error) : evidence.error;
 }
