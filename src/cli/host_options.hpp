@@ -62,6 +62,9 @@ struct HostOptions {
     if (cluster.install_dir.empty()) {
       throw InputError("--install-dir is empty");
     }
+    if (!cluster.control_network.empty()) {
+      located({"--control-network"}, "network", [&] { check_networks(cluster.control_network); });
+    }
     ClusterSettings settings = cluster;
     settings.host_timeout = located({"--host-timeout"}, "time", [&] { return parse_duration(timeout); });
     return settings;

@@ -102,6 +102,10 @@ void check_address(std::string_view address) {
   check_word(address, ".-:%", "address");
 }
 
+void check_networks(std::string_view networks) {
+  check_word(networks, ".-:/,", "interface or subnet");
+}
+
 std::vector<std::string> expand_host_names(std::string_view list) {
   std::vector<std::string> names;
   bool in_range = false;

@@ -52,5 +52,7 @@ void check_host_name(std::string_view name);
 /// The same for the parts of a login.
 void check_user_name(std::string_view name);
 void check_address(std::string_view address);
+/// Interfaces or subnets, which mpirun puts into a line of shell.
+void check_networks(std::string_view networks);
 
 }  // namespace sb

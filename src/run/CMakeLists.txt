@@ -11,6 +11,7 @@ sb_library(sb_run
     group_evidence.cpp
     joint_step.cpp
     journal.cpp
+    ledger.cpp
     local_cluster.cpp
     mpi_cluster.cpp
     mpirun.cpp

@@ -27,35 +27,14 @@ Result left_out(std::string reason) {
 Coordinator::Coordinator(const Plan& plan, Sink send, Sink record, Guidance guidance)
     : plan_(plan),
       send_(std::move(send)),
-      record_(std::move(record)),
+      ledger_(plan, std::move(record), std::exchange(guidance.finished, {})),
       guidance_(std::move(guidance)),
       hosts_(plan.hosts.size()),
-      active_hosts_(plan.hosts.size()) {
-  for (const Envelope& envelope : std::exchange(guidance_.finished, {})) {
-    recall(envelope);
-  }
-}
-
-void Coordinator::recall(const Envelope& envelope) {
-  Host& host = hosts_.at(envelope.host);
-  std::visit(Overloaded{
-                 [&](const Result& result) {
-                   host.finished_earlier.insert(result.task);
-                   if (result.task.purpose == Purpose::Repeat) {
-                     host.repeated_steps.insert(result.task.step);
-                   }
-                 },
-                 [&](const Lost&) { host.lost_earlier = true; },
-                 [&](const Trial& trial) { earlier_trials_[trial.step].push_back(trial); },
-                 [&](const StepEnded& ended) { ended_earlier_.insert(ended.step); },
-                 [](const auto& /*changes_nothing_ahead*/) {},
-             },
-             envelope.message);
-}
+      active_hosts_(plan.hosts.size()) {}
 
 void Coordinator::start() {
   for (int host = 0; host < std::ssize(hosts_); ++host) {
-    if (hosts_[host].lost_earlier) {
+    if (ledger_.had_lost(host)) {
       write_off(host, {{}, Outcome::NotRun, return_code::node_lost});
     } else {
       send_({host, Probe{}});
@@ -83,7 +62,7 @@ void Coordinator::receive(const Envelope& envelope, Instant now) {
                  [&](const Problem&) { on_outage(envelope, {&state, 1}); },
                  [&](const Notice&) { on_outage(envelope, hosts_); },
                  [](const Heartbeat&) {},
-                 [&](const auto& /*only_for_the_record*/) { record_(envelope); },
+                 [&](const auto& /*only_for_the_record*/) { ledger_.record(envelope); },
              },
              envelope.message);
   advance();
@@ -145,7 +124,7 @@ void Coordinator::on_hello(int host, const Hello& hello) {
     return;
   }
   hosts_[host].hello = hello;
-  record_({host, hello});
+  ledger_.record({host, hello});
   ready_.push_back(host);
 }
 
@@ -166,7 +145,7 @@ void Coordinator::on_result(int host, Result result) {
     }
   }
   const bool is_joint = plan_.steps[result.task.step].grouping == Grouping::AcrossHosts;
-  record_result(host, std::move(result));
+  ledger_.record_result(host, std::move(result));
   if (is_joint && team->finished()) {
     on_team_finished(*team);
   }
@@ -184,14 +163,14 @@ void Coordinator::on_team_finished(const Team& team) {
   const std::string reason = blamed.empty() ? "could not finish while its group was out of touch"
                                             : "could not finish in a group with " + first_few(blamed);
   for (const auto& [host, task] : team.victims(*trial)) {
-    record_({host, Excused{task, reason}});
+    ledger_.record({host, Excused{task, reason}});
   }
-  record_({trial->hosts.front(), *trial});
+  ledger_.record({trial->hosts.front(), *trial});
   joint_step_->add(*trial);
 }
 
 void Coordinator::on_outage(const Envelope& news, std::span<const Host> hosts) {
-  record_(news);
+  ledger_.record(news);
   for (const Host& host : hosts) {
     if (host.team) {
       host.team->note_outage();
@@ -201,7 +180,7 @@ void Coordinator::on_outage(const Envelope& news, std::span<const Host> hosts) {
 
 void Coordinator::on_lost(int host, const Lost& lost) {
   Host& state = hosts_[host];
-  record_({host, lost});
+  ledger_.record({host, lost});
   if (state.team) {
     state.team->note_loss(host);
   }
@@ -266,7 +245,8 @@ bool Coordinator::begin_repeats(const Review& review) {
   for (const auto& [host, step] : review.borderline) {
     const bool in_time =
         !guidance_.deadline || now_ + Seconds(plan_.steps[step].needed_seconds) < guidance_.deadline;
-    if (at_barrier_.contains(host) && in_time && hosts_[host].repeated_steps.insert(step).second) {
+    if (at_barrier_.contains(host) && in_time && !ledger_.had_repeated(host, step) &&
+        hosts_[host].repeated_steps.insert(step).second) {
       hosts_[host].steps_to_repeat.push_back(step);
     }
   }
@@ -283,7 +263,7 @@ void Coordinator::begin_joint_step(int step, const Review& review) {
   std::vector<Site> able;
   for (const int host : at_barrier_) {
     std::optional<Result> skipped = reason_to_skip(host);
-    if (ended_earlier_.contains(step)) {
+    if (ledger_.had_ended(step)) {
       skipped = without_measurement({}, Outcome::NotRun, return_code::group_failed,
                                     "could not run: the other hosts ran it before this one was reached");
     } else if (plan_.screens_hosts && review.faulty_hosts.contains(host)) {
@@ -291,7 +271,7 @@ void Coordinator::begin_joint_step(int step, const Review& review) {
     }
     if (!skipped) {
       able.push_back({host, plan_.hosts[host], *hosts_[host].hello});
-    } else if (!has_earlier_result(host, step)) {
+    } else if (!ledger_.had_begun(host, step)) {
       record_for_each_rank(host, *skipped);
     }
   }
@@ -299,7 +279,7 @@ void Coordinator::begin_joint_step(int step, const Review& review) {
   std::set<int> hosts;
   std::ranges::transform(able, std::inserter(hosts, hosts.end()), &Site::number);
   if (!rounds.empty()) {
-    joint_step_.emplace(plan_, step, std::move(hosts), std::move(rounds), std::move(earlier_trials_[step]));
+    joint_step_.emplace(plan_, step, std::move(hosts), std::move(rounds), ledger_.take_trials(step));
     return;
   }
   for (const int host : hosts) {
@@ -328,7 +308,9 @@ void Coordinator::begin_round() {
   for (int host = 0; host < std::ssize(hosts_); ++host) {
     ranks_by_host[host] = rank_count(plan_.steps[step], hosts_[host].hello.value_or(Hello{}).hardware);
   }
-  std::ranges::for_each(joint_step_->conclusions(ranks_by_host), record_);
+  for (const Envelope& conclusion : joint_step_->conclusions(ranks_by_host)) {
+    ledger_.record(conclusion);
+  }
   for (const int host : joint_step_->unmeasured_hosts()) {
     record_for_each_rank(
         host, without_measurement({.round = joint_step_->unused_round()}, Outcome::Abandoned,
@@ -339,8 +321,8 @@ void Coordinator::begin_round() {
 }
 
 void Coordinator::end_joint_step(int step) {
-  if (!ended_earlier_.contains(step)) {
-    record_({*at_barrier_.begin(), StepEnded{step}});
+  if (!ledger_.had_ended(step)) {
+    ledger_.record({*at_barrier_.begin(), StepEnded{step}});
   }
   joint_step_.reset();
   for (const int host : std::exchange(at_barrier_, {})) {
@@ -362,9 +344,9 @@ void Coordinator::assign(const HostGroup& hosts, TaskId id, int group) {
   for (std::size_t i = 0; i < hosts.size(); ++i) {
     Host& state = hosts_[hosts[i]];
     if (step.grouping != Grouping::AcrossHosts) {
-      const bool begun = id.purpose == Purpose::Planned && has_earlier_result(hosts[i], id.step);
+      const bool begun = id.purpose == Purpose::Planned && ledger_.had_begun(hosts[i], id.step);
       std::erase_if(tasks[i], [&](const Task& task) {
-        return begun && (step.grouping == Grouping::WithinHost || state.finished_earlier.contains(task.id));
+        return begun && (step.grouping == Grouping::WithinHost || ledger_.had_result(hosts[i], task.id));
       });
     }
     for (const Task& task : tasks[i]) {
@@ -415,31 +397,9 @@ std::optional<Result> Coordinator::reason_to_skip(int host) const {
   return std::nullopt;
 }
 
-bool Coordinator::has_earlier_result(int host, int step) const {
-  const std::set<TaskId>& tasks = hosts_[host].finished_earlier;
-  const auto first = tasks.lower_bound({step});
-  return first != tasks.end() && first->step == step;
-}
-
-void Coordinator::record_result(int host, Result result) {
-  if (plan_.steps[result.task.step].optional && result.outcome == Outcome::NotRun &&
-      result.return_code == return_code::no_hardware) {
-    leave_out(result);
-  }
-  record_({host, std::move(result)});
-}
-
 void Coordinator::record_for_each_rank(int host, Result result) {
   const Host& state = hosts_[host];
-  const Step& step = plan_.steps[state.step];
-  result.task.step = state.step;
-  const int ranks = rank_count(step, state.hello ? state.hello->hardware : Hardware{});
-  for (int rank = 0; rank < ranks; ++rank) {
-    result.task.rank = step.first_rank + rank;
-    if (!state.finished_earlier.contains(result.task)) {
-      record_result(host, result);
-    }
-  }
+  ledger_.record_for_each_rank(host, state.hello.value_or(Hello{}).hardware, state.step, std::move(result));
 }
 
 /// Gives the host this result for all that it has not begun.
@@ -460,7 +420,7 @@ void Coordinator::write_off(int host, const Result& result) {
     ++state.step;
   }
   for (; state.step < std::ssize(plan_.steps); ++state.step) {
-    if (!has_earlier_result(host, state.step)) {
+    if (!ledger_.had_begun(host, state.step)) {
       record_for_each_rank(host, result);
     }
   }

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -11,6 +10,7 @@
 
 #include "core/messages.hpp"
 #include "run/joint_step.hpp"
+#include "run/ledger.hpp"
 #include "run/placement.hpp"
 #include "run/team.hpp"
 
@@ -42,7 +42,7 @@ struct Guidance {
 /// Every host ends with a recorded Result for every step, and no task has two.
 class Coordinator {
  public:
-  using Sink = std::function<void(const Envelope&)>;
+  using Sink = Ledger::Sink;
 
   /// `send` takes messages for hosts, and `record` those for the journal and the logs.
   Coordinator(const Plan& plan, Sink send, Sink record, Guidance guidance = {});
@@ -62,9 +62,6 @@ class Coordinator {
     int step = 0;
     std::set<TaskId> open_tasks;
     std::shared_ptr<Team> team;
-    /// Tasks that need not run, since an earlier front end has their results.
-    std::set<TaskId> finished_earlier;
-    bool lost_earlier = false;
     std::deque<int> steps_to_repeat;
     std::set<int> repeated_steps;
     bool done = false;
@@ -76,7 +73,6 @@ class Coordinator {
     Cancel cancel;
   };
 
-  void recall(const Envelope& envelope);
   void on_hello(int host, const Hello& hello);
   void on_result(int host, Result result);
   void on_outage(const Envelope& news, std::span<const Host> hosts);
@@ -96,14 +92,12 @@ class Coordinator {
 
   /// The result of a step that is not to start on the host.
   std::optional<Result> reason_to_skip(int host) const;
-  bool has_earlier_result(int host, int step) const;
-  void record_result(int host, Result result);
   void record_for_each_rank(int host, Result result);
   void write_off(int host, const Result& result);
 
   const Plan& plan_;
   Sink send_;
-  Sink record_;
+  Ledger ledger_;
   Guidance guidance_;
   std::vector<Host> hosts_;
   std::size_t active_hosts_;
@@ -119,8 +113,6 @@ class Coordinator {
   std::set<int> at_barrier_;
   int busy_at_barrier_ = 0;
   std::optional<JointStep> joint_step_;
-  std::map<int, std::vector<Trial>> earlier_trials_;
-  std::set<int> ended_earlier_;
 };
 
 }  // namespace sb

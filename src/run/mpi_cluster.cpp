@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t hosts_per_link = 128;
 constexpr int most_starting_links = 8;
 constexpr int most_launches = 20;
+constexpr int most_doubtful_probes = 2;
 constexpr Seconds watch_interval{0.02};
 /// Hosts that need a link wait this long for others whose probes are still out.
 constexpr Seconds gathering_time{2};
@@ -154,6 +155,7 @@ void MpiCluster::take(int host, std::string_view packet) {
   peer.last_heard = now_;
   peer.standing = Standing::Linked;
   peer.failed_launches = 0;
+  peer.doubtful_probes = 0;
 }
 
 void MpiCluster::watch() {
@@ -216,8 +218,12 @@ void MpiCluster::on_probe(const Prober::Answer& answer) {
   if (peer.standing != Standing::Doubted) {
     return;
   }
+  // Such an answer may say more of this machine than of the host.
+  const bool is_doubtful = answer.broke_off || (answer.all_were_silent && !peer.last_heard);
   if (!answer.trouble) {
     on_reachable(answer.host);
+  } else if (is_doubtful && peer.doubtful_probes < most_doubtful_probes) {
+    ++peer.doubtful_probes;
   } else if (!peer.last_heard) {
     lose(answer.host, *answer.trouble, false);
   } else if (now_ - std::max(*peer.last_heard, awake_since_) < settings_.host_timeout) {

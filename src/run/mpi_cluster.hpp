@@ -50,6 +50,7 @@ class MpiCluster final : public Cluster {
     std::optional<Instant> last_heard;
     /// It fell silent while its relay went on.
     bool silent_alone = false;
+    int doubtful_probes = 0;
     int launches = 0;
     /// In a row, and the size of the last.
     int failed_launches = 0;

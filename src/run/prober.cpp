@@ -49,12 +49,15 @@ std::optional<Prober::Answer> Prober::answer_to(int host, Question& question, In
     return Answer{host};
   }
   if (mpirun.failed()) {
-    return Answer{host, mpirun.complaint().empty() ? "its agent did not start" : mpirun.complaint()};
+    const bool broke_off = mpirun.complaint().empty();
+    return Answer{host, broke_off ? "its agent did not start" : mpirun.complaint(), broke_off};
   }
   // While other answers still come in, it may be this machine that is slow.
   if (now - std::max(question.asked, last_success_) > settings_.host_timeout) {
-    return Answer{host,
-                  fmt::format("a new connection got no answer in {} s", settings_.host_timeout.count())};
+    return Answer{
+        .host = host,
+        .trouble = fmt::format("a new connection got no answer in {} s", settings_.host_timeout.count()),
+        .all_were_silent = last_success_ < question.asked};
   }
   return std::nullopt;
 }

@@ -90,6 +90,8 @@ RunRecord read_resumable_run(const fs::path& folder) {
   if (run.sb_version != version()) {
     throw InputError(file, fmt::format("was begun by sb {}, and this is {}", run.sb_version, version()));
   }
+  // They name the folders that are written anew.
+  located(file, "corrupt", [&] { std::ranges::for_each(run.plan.hosts, check_host_name); });
   return run;
 }
 
@@ -126,7 +128,6 @@ void RunFolder::open(std::span<const Envelope> finished) {
   log_->info("sb {}: {} on {}{}", version(), counted(run_.plan.steps.size(), "step"),
              counted(run_.plan.hosts.size(), "host"), finished.empty() ? "" : ", resumed");
   for (const std::string& host : run_.plan.hosts) {
-    check_host_name(host);
     nodes_.push_back({.node = host});
     // The journal has all that these files held.
     fs::remove_all(node_folders_.emplace_back(run_.plan, path_ / "nodes" / host).path() / "benchmarks");

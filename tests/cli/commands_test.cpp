@@ -9,7 +9,9 @@ using Commands = LocalRun;
 TEST_F(Commands, BadUsageIsNeverTakenForAFaultyNode) {
   for (const char* line :
        {"sb", "sb rnu", "sb run --bogus", "sb run extra", "sb run -c missing.yaml", "sb run -l ,",
-        "sb run --host-list=-oProxyCommand", "sb benchmark", "sb benchmark list -n '('"}) {
+        "sb run --host-list=-oProxyCommand", "sb run --control-network '$(id)'", "sb run --budget 1s",
+        "sb run --resume .", "sb run --level deep", "sb deploy --private-key missing", "sb benchmark",
+        "sb benchmark list -n '('"}) {
     const Finished finished = box_.run(line);
     EXPECT_EQ(finished.exit_code, 2) << line;
     EXPECT_EQ(finished.out, "") << line;

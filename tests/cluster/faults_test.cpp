@@ -26,6 +26,17 @@ TEST_F(Faults, HostsThatRefuseOrAreSilentAtLaunchCostNoOtherItsResults) {
   EXPECT_EQ(summary(8), (Metrics{{"command:own/return_code", 0}, {"command:all/return_code", 0}}));
 }
 
+TEST_F(Faults, AProbeThatIsKilledSaysNothingOfItsHost) {
+  box_.write("config.yaml", command_config({{"own", "parameters: {run: 'true'}"}}));
+  plant("frozen node1");
+  box_.start("exec sb run -l 'node[1-8]' -c config.yaml --output-dir out");
+  ASSERT_TRUE(box_.wait_for_text("out/sb-run.log", "node8: command:own rank 0 passed"));
+  Sandbox().run("pkill -KILL -f '^mpirun .* probe$'");
+  plant("thawed node1");
+  const Finished run = box_.finish();
+  EXPECT_EQ(run.exit_code, 0) << run;
+}
+
 TEST_F(Faults, AHostThatAnswersProbesAndNotMpiIsGivenUp) {
   box_.write("config.yaml", command_config({{"own", "parameters: {run: 'true'}"}}));
   plant("mpi-blocked node2");
