@@ -171,9 +171,9 @@ std::vector<std::string> Mpirun::receive() {
 void Mpirun::note_error(std::string_view line) {
   constexpr std::size_t longest = 300;
   const bool says_something = line.find_first_not_of("-@*#= ") != std::string_view::npos;
-  // Such as "Warning: Permanently added 'host' to the list of known hosts."
-  const bool only_warned = first_error_.starts_with("Warning:");
-  if (says_something && (first_error_.empty() || only_warned)) {
+  // ssh warns of each new host key, and mpirun of a harmless race on a busy machine.
+  const bool only_warns = line.find("Warning:") != std::string_view::npos;
+  if (says_something && !only_warns && first_error_.empty()) {
     first_error_ = line.substr(0, longest);
   }
 }
