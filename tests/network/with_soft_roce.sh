@@ -2,7 +2,7 @@
 # Usage: with_soft_roce.sh BUILD_DIR COMMAND...
 # Runs COMMAND in a qemu guest with Debian's kernel and two Soft-RoCE adapters: rxe0 at 10.78.0.1 and rxe1 at
 # 10.78.0.2, joined by a veth pair. The guest sees this machine's files read-only, and has no other network.
-# It needs the packages in third_party/packages/soft-roce.txt; the kernel is unpacked into BUILD_DIR.
+# It needs the packages in third_party/packages/bench-network.txt; the kernel is unpacked into BUILD_DIR.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 

@@ -53,7 +53,7 @@ std::vector<SlowPart> find_slow_parts(
   std::vector<Speed> slow;
   std::ranges::copy_if(speeds, std::back_inserter(slow),
                        [&](const Speed& speed) { return speed.bytes_per_second < share * usual; });
-  std::ranges::stable_sort(slow, {}, &Speed::bytes_per_second);
+  std::ranges::sort(slow, {}, &Speed::bytes_per_second);
 
   const auto confirm = [&](Speed first, Speed second) -> std::optional<Speed> {
     for (Speed* speed : {&first, &second}) {
