@@ -1,6 +1,8 @@
 #include "tests/benchmarks/fake_dsa.hpp"
 
 #include <fcntl.h>
+#include <gtest/gtest.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,7 +30,7 @@ FakeDsa::FakeDsa(Engine engine) : engine_(std::move(engine)) {
                                           {"wq0.0/state", "enabled"},
                                           {"wq0.0/type", "user"},
                                           {"wq0.0/mode", "dedicated"},
-                                          {"wq0.0/size", "2"},
+                                          {"wq0.0/size", std::to_string(depth)},
                                           {"wq0.0/block_on_fault", "0"},
                                           {"wq0.0/max_transfer_size", std::to_string(largest_copy)},
                                           {"wq0.0/max_batch_size", std::to_string(largest_batch)}}) {
@@ -63,6 +65,9 @@ std::uint8_t FakeDsa::execute(const dsa_hw_desc& descriptor) {
   } else if (descriptor.xfer_size > 0 && descriptor.xfer_size <= largest_copy) {
     status = engine_(descriptor, record);
   }
+  int waiting_bytes = 0;
+  ioctl(pipe_.get(), FIONREAD, &waiting_bytes);
+  EXPECT_LT(waiting_bytes / sizeof descriptor, depth) << "a dedicated queue would have dropped a descriptor";
   std::atomic_thread_fence(std::memory_order_release);
   record.status = status;
   return status;

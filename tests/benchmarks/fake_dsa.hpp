@@ -17,6 +17,7 @@ class FakeDsa {
  public:
   static constexpr std::size_t largest_copy = 1 << 16;
   static constexpr std::size_t largest_batch = 4;
+  static constexpr std::size_t depth = 2;
 
   /// Does a copy, or a part of it, and gives the status.
   using Engine = std::function<std::uint8_t(const dsa_hw_desc& copy, dsa_completion_record& record)>;

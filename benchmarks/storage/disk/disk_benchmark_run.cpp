@@ -97,6 +97,7 @@ class DiskTest {
   }
 
   std::unique_ptr<JobRun> prepare(const Disk& disk, const Job& job) {
+    os::require_free_memory(2 * job.block_bytes() * job.depth * job.threads);
     if (engine_ == Engine::IoUring && context_.arguments().text("engine") == "auto") {
       try {
         return std::make_unique<JobRun>(context_, disk, job, engine_);

@@ -25,7 +25,6 @@ JobRun::JobRun(Context& context, const Disk& disk, Job job, Engine engine)
       generation_(random_word(std::random_device()(), 0)),
       lanes_(job_.threads),
       team_(lanes_.size() + 1) {
-  os::require_free_memory(2 * job_.block_bytes() * job_.depth * job_.threads);
   on_each_lane(
       [&](std::size_t lane) {
         lanes_[lane].loop.emplace(make_io_queue(engine, disk_.file.get(), job_.depth), job_, generation_);
