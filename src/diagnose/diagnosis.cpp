@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <tuple>
 
 #include "diagnose/findings.hpp"
@@ -10,6 +11,23 @@
 #include "diagnose/rules/apply_rules.hpp"
 
 namespace sb {
+
+namespace {
+
+/// Each node's findings keep their order.
+void sort_by_node(std::vector<Finding>& findings) {
+  std::multimap<std::optional<int>, Finding> by_node;
+  for (Finding& finding : findings) {
+    const std::optional<int> node = finding.node;
+    by_node.emplace(node, std::move(finding));
+  }
+  findings.clear();
+  for (auto& [node, finding] : by_node) {
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
 
 std::string_view to_string(Verdict verdict) {
   return std::array{"healthy", "faulty", "could not tell"}.at(static_cast<std::size_t>(verdict));
@@ -58,7 +76,7 @@ Diagnosis diagnose(const Fleet& fleet, const Standards& standards) {
     return std::tie(one.node, one.kind, one.basis, one.rule, one.column, one.pattern);
   });
   add_findings(fleet, standards, diagnosis);
-  std::ranges::stable_sort(diagnosis.findings, {}, &Finding::node);
+  sort_by_node(diagnosis.findings);
   return diagnosis;
 }
 

@@ -160,7 +160,9 @@ std::vector<Cohort> Fleet::cohorts() const {
   for (auto& [kind, cohort] : by_kind) {
     sorted.push_back(std::move(cohort));
   }
-  std::ranges::stable_sort(sorted, std::greater(), [](const Cohort& cohort) { return cohort.nodes.size(); });
+  std::ranges::sort(sorted, {}, [](const Cohort& cohort) {
+    return std::pair(-std::ssize(cohort.nodes), cohort.nodes.front());
+  });
   return sorted;
 }
 

@@ -28,7 +28,7 @@ struct Steadiness {
   float error = 0;
   /// The area between the samples' distribution and their median, on the slow side.
   float lost_time = 0;
-  /// A few samples in a blink, whose spread says nothing.
+  /// A few samples, taken in a blink or far apart, so that their spread says little.
   bool is_glimpse = false;
   /// The GPU's clock and throttle reasons as a clause, if it was throttled.
   std::string throttling;

@@ -151,8 +151,9 @@ Sheet diagnosis_sheet(const Fleet& fleet, const Standards& standards, const Diag
       metrics.push_back({column, NumberStyle::Rounded});
     }
   } else {
-    std::ranges::stable_sort(rows, std::greater(),
-                             [](const Row& row) { return std::tie(row.category, row.details); });
+    std::ranges::sort(rows, std::greater(), [](const Row& row) {
+      return std::tuple<std::string_view, std::string_view, int>(row.category, row.details, -row.node);
+    });
     metrics = ruled_columns(fleet, standards, diagnosis);
   }
   sheet.columns.push_back({.name = "Category", .json_key = "diagnosis/category"});

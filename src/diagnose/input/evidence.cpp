@@ -62,8 +62,11 @@ float lost_time(std::vector<double> paces, Better better) {
 
 bool is_glimpse(const Element& quality) {
   constexpr double shortest_seconds = 0.05;
+  constexpr double widest_spread = 0.1;
   const double samples = value_or(quality["samples"], 0.0);
-  return samples > 0 && samples < fewest_samples && value_or(quality["seconds"], 0.0) < shortest_seconds;
+  return samples > 0 && samples < fewest_samples &&
+         (value_or(quality["seconds"], 0.0) < shortest_seconds ||
+          value_or(quality["spread"], 0.0) > widest_spread);
 }
 
 std::string throttling_in(const Element& conditions) {

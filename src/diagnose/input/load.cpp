@@ -32,6 +32,19 @@ void add_input(const fs::path& path, Fleet& fleet) {
   }
 }
 
+/// A figure that was measured again goes with its later samples.
+void put_in_order(std::vector<Steadiness>& evidence) {
+  std::map<int, Steadiness> latest;
+  for (Steadiness& one : evidence) {
+    const int node = one.node;
+    latest[node] = std::move(one);
+  }
+  evidence.clear();
+  for (auto& [node, one] : latest) {
+    evidence.push_back(std::move(one));
+  }
+}
+
 }  // namespace
 
 Fleet load_fleet(std::span<const std::string> paths) {
@@ -40,11 +53,7 @@ Fleet load_fleet(std::span<const std::string> paths) {
     add_input(path, fleet);
   }
   for (Column& column : fleet.columns) {
-    // A figure that was measured again goes with its later samples.
-    std::ranges::reverse(column.evidence);
-    std::ranges::stable_sort(column.evidence, {}, &Steadiness::node);
-    const auto earlier = std::ranges::unique(column.evidence, {}, &Steadiness::node);
-    column.evidence.erase(earlier.begin(), earlier.end());
+    put_in_order(column.evidence);
     if (column.meaning.of_group) {
       continue;
     }

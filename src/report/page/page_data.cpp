@@ -137,6 +137,13 @@ class PageData {
         }
       }
     }
+    for (const Finding& finding : diagnosis_.findings) {
+      const bool is_of_group =
+          !finding.columns.empty() && fleet_.columns[finding.columns.front()].meaning.of_group;
+      if (is_of_group && finding.node && finding.problem.severity == Severity::Fault) {
+        mark(fleet_.columns[finding.columns.front()].meaning.step, *finding.node, 0);
+      }
+    }
     return packed(cells);
   }
 
@@ -167,8 +174,8 @@ class PageData {
   void write_values(OutputFile& file) const {
     std::vector<int> nodes(fleet_.nodes.size());
     std::iota(nodes.begin(), nodes.end(), 0);
-    std::ranges::stable_partition(nodes, [&](int node) {
-      return Diagnosis::verdict_from(diagnosis_.findings_of(node)) != Verdict::Healthy;
+    std::ranges::sort(nodes, {}, [&](int node) {
+      return std::pair(Diagnosis::verdict_from(diagnosis_.findings_of(node)) == Verdict::Healthy, node);
     });
     nodes.resize(std::min(nodes.size(), most_values / std::max<std::size_t>(shown_.size(), 1)));
     std::vector<std::string> rows(nodes.size());
