@@ -53,6 +53,7 @@ std::string json_value(const Sheet& sheet, std::size_t row, std::size_t column) 
 
 void write_json(const Sheet& sheet, OutputFile& file) {
   std::vector<std::string> keys;
+  keys.reserve(sheet.columns.size());
   for (const SheetColumn& column : sheet.columns) {
     keys.push_back(fmt::format("{}\n        {}: ", keys.empty() ? "" : ",",
                                json_string(column.json_key.empty() ? column.name : column.json_key)));

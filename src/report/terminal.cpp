@@ -28,6 +28,7 @@ class Section {
     std::string text;
     for (const std::vector<const Finding*>& line : lines_) {
       std::vector<std::string> nodes;
+      nodes.reserve(line.size());
       for (const Finding* finding : line) {
         nodes.push_back(finding->node ? fleet.nodes[*finding->node].name : "");
       }

@@ -30,7 +30,7 @@ std::string cell_text(std::string_view text) {
 class Workbook {
  public:
   Workbook(const std::filesystem::path& path, bool is_streamed) : is_streamed_(is_streamed) {
-    lxw_workbook_options options{.constant_memory = is_streamed ? LXW_TRUE : LXW_FALSE};
+    lxw_workbook_options options{.constant_memory = static_cast<std::uint8_t>(is_streamed)};
     book_.reset(workbook_new_opt(path.c_str(), &options));
     check(book_ ? LXW_NO_ERROR : LXW_ERROR_MEMORY_MALLOC_FAILED);
     // A fixed date, so that the same input gives the same bytes.

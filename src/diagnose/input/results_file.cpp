@@ -46,6 +46,14 @@ double other_value(std::string_view key, element value) {
   return absent;
 }
 
+/// Empty for what is no name.
+std::string host_in(element value) {
+  if (value.is_string()) {
+    return std::string(trim(value.get_string().value_unsafe()));
+  }
+  return value.is_int64() ? simdjson::minify(value) : "";
+}
+
 /// The name of a node whose file does not give one.
 std::string name_from(const fs::path& path) {
   const fs::path folder = fs::absolute(path).lexically_normal().parent_path();
@@ -66,8 +74,7 @@ class SummaryReader : public ObjectReader {
     for (const auto [name, value] : json_.parse(object)) {
       double number = 0;
       if (name == "node") {
-        row.host = value.is_string() ? std::string(trim(value.get_string().value_unsafe()))
-                                     : (value.is_int64() ? simdjson::minify(value) : "");
+        row.host = host_in(value);
         continue;
       }
       if (value.get(number) != simdjson::SUCCESS) {

@@ -135,7 +135,7 @@ class GroupJudge {
   }
 
   /// A host is to blame when most of its groups are bad, and its partners' are not.
-  void blame_hosts(StepResults& results, Diagnosis& diagnosis) const {
+  static void blame_hosts(StepResults& results, Diagnosis& diagnosis) {
     std::map<int, std::vector<GroupResult*>> bad;
     std::map<int, std::size_t> all;
     std::size_t bad_groups = 0;

@@ -89,7 +89,7 @@ std::size_t size_of(const Expression& expression) {
 /// Names are bound once all is parsed, since a comprehension's item comes before its variable.
 void bind(Expression& expression, std::vector<std::string>& scope) {
   if (expression.op == Variable) {
-    const auto found = std::find(scope.rbegin(), scope.rend(), expression.text);
+    const auto found = std::ranges::find(scope.rbegin(), scope.rend(), expression.text);
     if (found == scope.rend()) {
       throw InputError(unknown_name("name", expression.text, scope));
     }

@@ -80,6 +80,7 @@ class PageData {
 
   std::string findings() const {
     std::vector<std::string> items;
+    items.reserve(diagnosis_.findings.size());
     for (const auto& [node, cause, problem, columns, by_rule] : diagnosis_.findings) {
       items.push_back(fmt::format(
           "[{},{},{},{},{},{}]", node.value_or(-1), static_cast<int>(problem.severity), json_string(cause),
