@@ -151,14 +151,18 @@ def compare_dlio(options: argparse.Namespace) -> bool:
     }
     run_sb(options.sb, "mlperf-storage", parameters | {"action": "generate"})
 
+    def empty_the_cache() -> None:
+        for path in (data / "train").iterdir():
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
     def train_ours(files: int, out: str) -> tuple[Path, Finished]:
+        empty_the_cache()
         changes = {"num_files_train": files, "results_dir": out, "au_floor": 0}
         return Path(out, "run-1"), run_sb(options.sb, "mlperf-storage", parameters | changes)[1]
 
     def train_theirs(files: int, out: str) -> tuple[Path, Finished]:
-        for path in (data / "train").iterdir():
-            with path.open("rb") as file:
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        empty_the_cache()
         settings = [f"dataset.data_folder={data}", f"dataset.num_files_train={files}", "train.epochs=1"]
         settings += [
             "workflow.generate_data=False",
