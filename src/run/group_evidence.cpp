@@ -47,7 +47,7 @@ GroupEvidence::GroupEvidence(std::span<const Trial> trials, Better better, bool 
 }
 
 /// One bad host spoils many groups, so the standard and its noise come from the upper quarter. A search
-/// measures mostly suspects, and must not drag the standard down.
+/// measures mostly suspects, so only its best counts, and only for a size that the pattern hardly has.
 void GroupEvidence::set_standards(std::span<const Trial> trials) {
   std::map<std::size_t, std::vector<double>> planned;
   std::map<std::size_t, std::vector<double>> searched;
@@ -59,7 +59,7 @@ void GroupEvidence::set_standards(std::span<const Trial> trials) {
   }
   for (auto& [size, speeds] : searched) {
     if (std::vector<double>& few = planned[size]; few.size() < 2) {
-      few.insert(few.end(), speeds.begin(), speeds.end());
+      few.push_back(std::ranges::max(speeds));
     }
   }
   const double least_loss = better_ == Better::Higher ? least_throughput_loss : least_latency_loss;

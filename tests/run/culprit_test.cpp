@@ -45,6 +45,12 @@ TEST(Culprit, SlowOrFailingHostsAreNamedUnderAnyPattern) {
   }));
 }
 
+TEST(Culprit, ManyTrialsOfSuspectsDoNotMakeTheirSpeedTheStandard) {
+  Simulation run(plan_with(9, {PatternType::KBatch, 3}));
+  run.play(Network{{{{0}, 5}, {{1}, 5}}});
+  EXPECT_THAT(run.hosts_with(Severity::Fault), ElementsAre(0, 1));
+}
+
 TEST(Culprit, ABadLinkInsideAGroupOfAnySizeIsNamed) {
   EXPECT_TRUE(rc::check([] {
     const int batch = *rc::gen::inRange(2, 10);
