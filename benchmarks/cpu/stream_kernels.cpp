@@ -11,7 +11,6 @@ namespace {
 using Doubles [[gnu::vector_size(16)]] = double;
 using Words [[gnu::vector_size(16)]] = std::uint64_t;
 constexpr std::size_t lanes = 2;
-constexpr std::size_t vectors_per_line = words_per_line / lanes;
 
 template <class Vector>
 Vector load(const void* address) {
@@ -20,30 +19,20 @@ Vector load(const void* address) {
   return values;
 }
 
-/// Calls `step` with the index of each vector and its place in its cache line. It takes a line of each half
-/// of the array in turn, because a core's prefetcher keeps more requests under way for two streams than for
-/// one.
+/// Calls `step` with the index of each vector, a whole cache line at a time.
 template <class Step>
-[[gnu::flatten]] void each_vector(std::size_t elements, Step step) {
-  const auto whole_line = [&](std::size_t first) {
+void each_vector(std::size_t elements, Step step) {
+  for (std::size_t line = 0; line < elements; line += words_per_line) {
 #pragma GCC unroll 4
-    for (std::size_t place = 0; place < vectors_per_line; ++place) {
-      step(first + place * lanes, place);
+    for (std::size_t lane = 0; lane < words_per_line; lane += lanes) {
+      step(line + lane);
     }
-  };
-  const std::size_t half = elements / (2 * words_per_line) * words_per_line;
-  for (std::size_t first = 0; first < half; first += words_per_line) {
-    whole_line(first);
-    whole_line(half + first);
-  }
-  if (2 * half < elements) {
-    whole_line(2 * half);
   }
 }
 
 template <int AFactor, int BFactor>
 void combine(const double* a, const double* b, std::span<double> output) {
-  each_vector(output.size(), [=](std::size_t i, std::size_t /*place*/) {
+  each_vector(output.size(), [=](std::size_t i) {
     Doubles values = load<Doubles>(a + i) * double{AFactor};
     if constexpr (BFactor != 0) {
       values += load<Doubles>(b + i) * double{BFactor};
@@ -60,7 +49,7 @@ constexpr StreamKernel kernel(const char* name) {
 
 template <int Inputs, bool Accumulates>
 void mix(const std::uint64_t* a, const std::uint64_t* b, std::span<std::uint64_t> output) {
-  each_vector(output.size(), [=](std::size_t i, std::size_t /*place*/) {
+  each_vector(output.size(), [=](std::size_t i) {
     Words values = {1, 1};
     if constexpr (Inputs >= 1) {
       values += load<Words>(a + i);
@@ -100,8 +89,13 @@ std::span<const TrafficMix> traffic_mixes() {
 
 std::uint64_t sum_of(std::span<const std::uint64_t> words) {
   // A sum for each part of the line, so that no addition waits for the one before.
-  std::array<Words, vectors_per_line> sums{};
-  each_vector(words.size(), [&](std::size_t i, std::size_t place) { sums[place] += load<Words>(&words[i]); });
+  std::array<Words, words_per_line / lanes> sums{};
+  for (std::size_t line = 0; line < words.size(); line += words_per_line) {
+#pragma GCC unroll 4
+    for (std::size_t part = 0; part < sums.size(); ++part) {
+      sums[part] += load<Words>(&words[line + part * lanes]);
+    }
+  }
   const Words sum = sums[0] + sums[1] + sums[2] + sums[3];
   return sum[0] + sum[1];
 }
