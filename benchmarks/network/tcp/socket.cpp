@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/sendfile.h>
 
 #include <cmath>
 #include <deque>
@@ -95,15 +94,6 @@ void Stream::send(std::span<const std::byte> data) const {
       fail();
     }
     data = data.subspan(std::max<ssize_t>(sent, 0));
-  }
-}
-
-void Stream::send_from(const os::FileDescriptor& file, std::size_t offset, std::size_t bytes) const {
-  const auto end = static_cast<off_t>(offset + bytes);
-  for (auto position = static_cast<off_t>(offset); position < end;) {
-    if (sendfile(socket_.get(), file.get(), &position, end - position) < 0 && errno != EINTR) {
-      fail();
-    }
   }
 }
 

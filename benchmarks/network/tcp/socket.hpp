@@ -22,8 +22,6 @@ class Stream {
   Stream(os::FileDescriptor socket, Seconds timeout);
 
   void send(std::span<const std::byte> data) const;
-  /// Sends part of a file without copying it. The calling thread must block SIGPIPE.
-  void send_from(const os::FileDescriptor& file, std::size_t offset, std::size_t bytes) const;
   /// Waits for at least one byte.
   std::size_t receive(std::span<std::byte> buffer) const;
   /// Makes calls in other threads return, by throwing.

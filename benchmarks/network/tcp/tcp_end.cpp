@@ -1,35 +1,16 @@
 #include "benchmarks/network/tcp/tcp_end.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
-#include <csignal>
 #include <future>
 #include <optional>
 #include <sstream>
 
 #include "benchmarks/network/tcp/socket.hpp"
 #include "benchmarks/network/traffic/payload.hpp"
-#include "os/files.hpp"
 
 namespace sb::network {
 namespace {
-
-/// Below this, handing pages to the kernel costs more than copying them.
-constexpr std::size_t smallest_uncopied = 16 << 10;
-
-os::FileDescriptor in_memory_file(std::span<const std::byte> content) {
-  os::FileDescriptor file(os::checked(memfd_create("payload", MFD_CLOEXEC), "cannot make a file in memory"));
-  os::write_all(file, {reinterpret_cast<const char*>(content.data()), content.size()}, "a file in memory");
-  return file;
-}
-
-void block_broken_pipe_signal() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
 
 class TcpEnd final : public End {
  public:
@@ -40,8 +21,6 @@ class TcpEnd final : public End {
     }
     if (role == Role::Server) {
       listener_.emplace(settings.interface);
-    } else if (!settings.ping_pong && message_bytes >= smallest_uncopied) {
-      payload_file_ = in_memory_file(payload_.bytes());
     }
   }
 
@@ -96,7 +75,6 @@ class TcpEnd final : public End {
  private:
   /// Ends when the connection does. Whether that is a failure, only the end with the meter can tell.
   void pump(const Stream& stream, Meter& meter) {
-    block_broken_pipe_signal();
     try {
       exchange(stream, meter);
     } catch (const WrongData&) {
@@ -112,9 +90,7 @@ class TcpEnd final : public End {
   [[noreturn]] void exchange(const Stream& stream, Meter& meter) const {
     std::vector<std::byte> buffer(payload_.message_bytes());
     for (std::int64_t index = 0;; ++index) {
-      if (payload_file_) {
-        stream.send_from(*payload_file_, Payload::offset_of(index), payload_.message_bytes());
-      } else if (!listener_) {
+      if (!listener_) {
         stream.send(payload_.message(index));
       }
       if (listener_ || settings_.ping_pong) {
@@ -150,8 +126,6 @@ class TcpEnd final : public End {
   Context& context_;
   const TcpSettings& settings_;
   Payload payload_;
-  /// The payload again, for a client that sends it without copying, so that its CPU is not the limit.
-  std::optional<os::FileDescriptor> payload_file_;
   /// Only the server has one.
   std::optional<Listener> listener_;
   std::vector<Stream> streams_;

@@ -25,11 +25,7 @@ Payload::Payload(std::size_t message_bytes)
 }
 
 std::span<const std::byte> Payload::message(std::int64_t index) const {
-  return bytes().subspan(offset_of(index), message_bytes_);
-}
-
-std::size_t Payload::offset_of(std::int64_t index) {
-  return index % windows * window_step;
+  return std::as_bytes(std::span(words_)).subspan(index % windows * window_step, message_bytes_);
 }
 
 std::vector<std::byte> Payload::poison(std::int64_t index) const {

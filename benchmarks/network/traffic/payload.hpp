@@ -15,9 +15,6 @@ class Payload {
 
   std::size_t message_bytes() const { return message_bytes_; }
   std::span<const std::byte> message(std::int64_t index) const;
-  /// All messages lie in these bytes.
-  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(words_)); }
-  static std::size_t offset_of(std::int64_t index);
   /// Differs from that message in every byte.
   std::vector<std::byte> poison(std::int64_t index) const;
   /// Throws WrongData unless `received` is the part of message `index` that starts at `offset`.
