@@ -14,7 +14,7 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 include(third_party/dependencies.cmake)
 
-foreach(folder core os keeper worker node agent config diagnose report run cli)
+foreach(folder core os keeper worker node agent config diagnose report run bench cli)
   add_subdirectory(src/${folder})
 endforeach()
 if(SB_WITH_CUDA)

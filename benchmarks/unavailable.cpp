@@ -24,10 +24,6 @@ constexpr std::array absences = {
         "resnet(18|34|50|101|152)|resnext(50_32x4d|101_32x8d)|wide_resnet(50|101)_2|"
         "shufflenet_v2_x(0_5|1_0|1_5|2_0)|squeezenet1_[01]|vgg(11|13|16|19)(_bn)?)",
         "sb does not have this model"},
-    Absence{"gpu-copy-bw|nvbandwidth|gpu-stream|gpu-burn|cublas-function|cudnn-function|"
-            "(pytorch-)?(matmul|sharding-matmul|computation-communication-overlap|dist-inference)",
-            "sb does not have this GPU benchmark"},
-
 };
 
 }  // namespace

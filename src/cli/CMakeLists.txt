@@ -17,4 +17,4 @@ sb_program(sb FOLDER bin
     run.cpp
     verdict_options.cpp
     version.cpp
-  LIBRARIES sb_catalogue sb_config sb_report sb_run CLI11::CLI11)
+  LIBRARIES sb_bench sb_catalogue sb_config sb_mlperf_results sb_report sb_run CLI11::CLI11)

@@ -11,7 +11,7 @@
 #include "report/terminal.hpp"
 #include "run/execute.hpp"
 #include "run/node_folder.hpp"
-#include "run/summary.hpp"
+#include "run/review.hpp"
 
 namespace sb::cli {
 namespace {
@@ -43,13 +43,9 @@ Plan without_modes(Plan plan) {
   return plan;
 }
 
-Fleet fleet_of(NodeRecord record, const std::shared_ptr<const Plan>& plan) {
+Fleet fleet_of(const NodeRecord& record, const std::shared_ptr<const Plan>& plan) {
   Fleet fleet;
-  const int node = fleet.add_node(record.node, "");
-  for (const auto& [name, value] : summarize(*plan, record.results)) {
-    fleet.set(node, fleet.column_named(name), value);
-  }
-  fleet.nodes[node].take_record(std::move(record), plan);
+  add_to_fleet(fleet, record, plan);
   if (os::stop_signal() != 0) {
     fleet.problems.push_back({Severity::Unverified, "the run did not finish", "Run it again."});
   }
@@ -69,7 +65,7 @@ int exec(const ConfigOptions& options) {
   });
   folder.flush();
 
-  const Fleet fleet = fleet_of(std::move(node), shared_plan);
+  const Fleet fleet = fleet_of(node, shared_plan);
   const Diagnosis diagnosis = diagnose(fleet, {});
   print(fmt::format("{}Results: {}\n\n{}", figures_text(fleet, {}), folder.path().string(),
                     verdict_text(fleet, diagnosis)));

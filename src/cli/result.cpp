@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "benchmarks/storage/mlperf/results.hpp"
 #include "cli/commands.hpp"
 #include "cli/report_options.hpp"
 #include "diagnose/learn.hpp"
@@ -86,6 +87,15 @@ void add_generate_baseline(Command command) {
   command.on_run([options] { return generate(*options); });
 }
 
+void add_mlperf_report(Command command) {
+  const auto tree = std::make_shared<std::string>();
+  command.option("tree", *tree, "A folder with five runs of MLPerf Storage v1.0").required();
+  command.on_run([tree] {
+    print(mlperf::report_text(*tree));
+    return 0;
+  });
+}
+
 }  // namespace
 
 void add_result(Command root) {
@@ -94,6 +104,7 @@ void add_result(Command root) {
   add_summary(result.subcommand("summary", "Write statistics of the metrics over all nodes"));
   add_generate_baseline(
       result.subcommand("generate-baseline", "Write the means of the metrics as a baseline"));
+  add_mlperf_report(result.subcommand("mlperf-report", "Print mlperf_storage_report.json for a result tree"));
 }
 
 }  // namespace sb::cli

@@ -26,6 +26,7 @@ struct RunOptions {
   std::optional<std::string> budget;
   std::vector<std::string> history;
   std::optional<std::string> resume;
+  bool get_info = false;
   bool dry_run = false;
   /// They are those that the run's folder has kept.
   bool recalled = false;
@@ -51,6 +52,7 @@ Config plan_run(const RunOptions& options, const std::vector<Host>& hosts) {
   }
   Config config = source.load();
   config.plan.hosts = names_of(hosts);
+  config.plan.wants_system_info = options.get_info;
   if (options.budget) {
     fit_to_budget(config.plan, located({"--budget"}, "time", [&] { return parse_duration(*options.budget); }),
                   read_history(options.history, options.verdict.standards()));
@@ -185,6 +187,7 @@ void define_run(Command root, bool recalled) {
   command.option("--history", options->history, "Earlier runs, from which --budget learns faults and times")
       .value_name("DIR");
   command.option("--resume", options->resume, "Finish the run in this folder").value_name("DIR");
+  command.flag("-g,--get-info", options->get_info, "Also save each host's sys_info.json");
   command.flag("--dry-run", options->dry_run, "Check the config and print the plan");
   command.on_run([options] { return run(*options); });
 }

@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::size_t step_limit = 10'000;
 
-Monitor read_monitor(const yaml::Node& node) {
+std::optional<Monitor> read_monitor(const yaml::Node& node) {
   node.allow_only({"enable", "sample_duration", "sample_interval"});
-  Monitor monitor{.enable = node.find("enable") != nullptr && node.at("enable").flag()};
+  Monitor monitor;
   for (const auto& [key, seconds] : {std::pair{"sample_duration", &monitor.sample_duration},
                                      {"sample_interval", &monitor.sample_interval}}) {
     constexpr int day = 86400;
@@ -26,7 +26,7 @@ Monitor read_monitor(const yaml::Node& node) {
       *seconds = static_cast<int>(value->integer(0, day));
     }
   }
-  return monitor;
+  return node.find("enable") != nullptr && node.at("enable").flag() ? std::optional(monitor) : std::nullopt;
 }
 
 /// The entries that `enable` names; unset where it leaves the choice to each entry.
@@ -102,10 +102,12 @@ Config read_config(yaml::Node root, std::span<const std::string> overrides) {
   superbench.allow_only({"enable", "monitor", "env", "var", "benchmarks"});
 
   Config config;
-  if (const yaml::Node* monitor = superbench.find("monitor")) {
-    config.plan.monitor = read_monitor(*monitor);
-  }
+  const auto monitor =
+      superbench.find("monitor") != nullptr ? read_monitor(superbench.at("monitor")) : std::nullopt;
   read_entries(superbench, config);
+  for (Step& step : config.plan.steps) {
+    step.monitor = monitor;
+  }
   note_secrets(root, config.secrets);
   mask_secrets(root, config.secrets);
   config.resolved_text = yaml::to_text(root);

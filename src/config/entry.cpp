@@ -36,10 +36,8 @@ void choose_benchmark(const yaml::Node& entry, const yaml::Node& named_at, const
   for (const std::string& candidate : {fmt::format("{}-{}", framework, name), name}) {
     step.benchmark = candidate;
     if (const Descriptor* benchmark = find_benchmark(candidate)) {
-      step.benchmark = benchmark->name;
+      take_defaults(*benchmark, step);
       step.arguments = read_arguments(entry, *benchmark);
-      step.grouping = benchmark->scope == Scope::Group ? Grouping::AcrossHosts : Grouping::None;
-      step.parallel = !benchmark->one_at_a_time;
       return;
     }
     if (const auto reason = why_unavailable(candidate)) {
@@ -91,6 +89,12 @@ std::optional<double> read_timeout(const yaml::Node* timeout) {
 }
 
 }  // namespace
+
+void take_defaults(const Descriptor& benchmark, Step& step) {
+  step.benchmark = benchmark.name;
+  step.grouping = benchmark.scope == Scope::Group ? Grouping::AcrossHosts : Grouping::None;
+  step.parallel = !benchmark.one_at_a_time;
+}
 
 bool is_enabled(const yaml::Node& entry) {
   entry.allow_only({"enable", "timeout", "modes", "frameworks", "models", "parameters"});

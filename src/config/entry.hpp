@@ -18,6 +18,9 @@ bool is_enabled(const yaml::Node& entry);
 /// A step for each framework, model and mode. `env` is that of the whole config.
 std::vector<Step> read_entry(const yaml::Node& entry, const Assignments& env);
 
+/// Sets what holds for a step of this benchmark when no mode says otherwise.
+void take_defaults(const Descriptor& benchmark, Step& step);
+
 Assignments read_env(const yaml::Node* env);
 
 /// Sets what one item of `modes` says: ranks, grouping, prefix and environment.

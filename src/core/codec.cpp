@@ -45,20 +45,24 @@ SB_JSON_ENUM(RunState, "running", "finished", "interrupted")
 
 SB_JSON(Problem, severity, text, advice, part)
 SB_JSON(Gpu, index, model, uuid, pci_id, serial, vbios, memory_bytes)
-SB_JSON(Hardware, hostname, kernel, cpu_model, cores, numa_nodes, memory_bytes, gpu_driver, gpus, problems)
+SB_JSON(PartHealth, part, kind, readings)
+SB_JSON(Health, uptime, gpus, ports)
+SB_JSON(Hardware, hostname, kernel, cpu_model, cores, numa_nodes, memory_bytes, gpu_driver, gpus, firmware,
+        health, problems)
 
 SB_JSON(Quality, samples, iterations, seconds, spread, error, stall_share, stop)
 SB_JSON(Conditions, sm_clock_mhz, power_watts, temperature_celsius, throttle_reasons)
 SB_JSON(Evidence, quality, bytes_processed, bytes_per_second, flops, share_of_peak, conditions, series)
 SB_JSON(Reading, metric, run, value, reporting, evidence)
 SB_JSON(TaskId, step, round, rank, purpose)
-SB_JSON(Result, task, outcome, return_code, started, ended, gpu, readings, problems)
+SB_JSON(MonitorSample, time, values)
+SB_JSON(Result, task, outcome, return_code, started, ended, gpu, readings, problems, monitor)
 
 SB_JSON(Pattern, type, batch, numbered, ibnetdiscover, ibstat, min_distance, max_distance)
+SB_JSON(Monitor, sample_duration, sample_interval)
 SB_JSON(Step, entry, name, benchmark, arguments, unavailable, optional, grouping, pattern, ranks_per_host,
-        first_rank, parallel, prefix, env, timeout_seconds, needed_seconds)
-SB_JSON(Monitor, enable, sample_duration, sample_interval)
-SB_JSON(Plan, hosts, steps, monitor, screens_hosts, budget_seconds)
+        first_rank, parallel, prefix, env, timeout_seconds, monitor, needed_seconds)
+SB_JSON(Plan, hosts, steps, wants_system_info, screens_hosts, budget_seconds)
 SB_JSON(Position, local_rank, local_size, group_rank, group_size, node_rank, node_count, host, first_host,
         pattern_group)
 SB_JSON(Task, id, step, position, gpu_uuid)
@@ -70,7 +74,9 @@ SB_JSON(NodeRecord, node, hardware, problems, results)
 SB_JSON(Assignment, tasks)
 SB_JSON(Gathered, task, payloads)
 SB_JSON(Cancel, outcome, return_code, reason)
-SB_JSON(Hello, version, hardware, adapter_guids)
+SB_JSON(Hello, version, hardware, adapter_guids, system_info)
+SB_JSON(Probe, earlier, system_info)
+SB_JSON(SystemInfo, text)
 SB_JSON(Started, task)
 SB_JSON(Output, task, text)
 SB_JSON(Arrived, task, payload)
@@ -85,10 +91,11 @@ SB_JSON(StepEnded, step)
 namespace {
 
 /// In the order of Message's alternatives.
-constexpr std::array message_types = {"probe",   "assignment", "gathered",  "cancel",  "shutdown",  "hello",
-                                      "started", "output",     "arrived",   "lost",    "heartbeat", "result",
-                                      "job",     "gpu",        "reading",   "problem", "done",      "notice",
-                                      "excused", "trial",      "step_ended"};
+constexpr std::array message_types = {"probe",      "assignment",     "gathered",   "cancel",  "shutdown",
+                                      "hello",      "started",        "output",     "arrived", "lost",
+                                      "heartbeat",  "result",         "job",        "gpu",     "reading",
+                                      "problem",    "done",           "notice",     "excused", "trial",
+                                      "step_ended", "monitor_sample", "system_info"};
 static_assert(message_types.size() == std::variant_size_v<Message>);
 
 template <std::size_t Index = 0>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,23 @@ struct Gpu {
   std::int64_t memory_bytes = 0;
 };
 
+/// The passive readings of one GPU or InfiniBand port; src/probe/readings.hpp has their names.
+struct PartHealth {
+  /// As findings name it.
+  std::string part;
+  /// Parts of one kind should look alike.
+  std::string kind;
+  /// What could not be read is absent.
+  std::map<std::string, double, std::less<>> readings;
+};
+
+struct Health {
+  /// Seconds since the host booted, which is also the kernel log's clock.
+  double uptime = 0;
+  std::vector<PartHealth> gpus;
+  std::vector<PartHealth> ports;
+};
+
 struct Hardware {
   std::string hostname;
   std::string kernel;
@@ -31,6 +49,9 @@ struct Hardware {
   std::string gpu_driver;
   /// Those that CUDA_VISIBLE_DEVICES leaves to this run, in its order.
   std::vector<Gpu> gpus;
+  /// Of network adapters, by their model.
+  std::map<std::string, std::string> firmware;
+  Health health;
   std::vector<Problem> problems;
 };
 

@@ -15,7 +15,11 @@ namespace sb {
 // From sb to a host.
 
 /// Asks for a Hello.
-struct Probe {};
+struct Probe {
+  /// At the end of a run, the readings from its start.
+  std::optional<Health> earlier;
+  bool system_info = false;
+};
 
 /// A host's share of one step. The next one comes when each task has its Result.
 struct Assignment {
@@ -44,6 +48,8 @@ struct Hello {
   Hardware hardware;
   /// The system image GUIDs of its InfiniBand adapters, as 16 hex digits each.
   std::vector<std::string> adapter_guids;
+  /// The text of sys_info.json, if it was asked for.
+  std::string system_info;
 };
 
 struct Started {
@@ -130,9 +136,13 @@ struct StepEnded {
   int step = 0;
 };
 
-using Message =
-    std::variant<Probe, Assignment, Gathered, Cancel, Shutdown, Hello, Started, Output, Arrived, Lost,
-                 Heartbeat, Result, Job, Gpu, Reading, Problem, Done, Notice, Excused, Trial, StepEnded>;
+struct SystemInfo {
+  std::string text;
+};
+
+using Message = std::variant<Probe, Assignment, Gathered, Cancel, Shutdown, Hello, Started, Output, Arrived,
+                             Lost, Heartbeat, Result, Job, Gpu, Reading, Problem, Done, Notice, Excused,
+                             Trial, StepEnded, MonitorSample, SystemInfo>;
 
 /// A message to or from the host at this position in the plan.
 struct Envelope {

@@ -30,6 +30,12 @@ struct Pattern {
 /// Which ranks of a step work together.
 enum class Grouping { None, WithinHost, AcrossHosts };
 
+/// In seconds.
+struct Monitor {
+  int sample_duration = 10;
+  int sample_interval = 1;
+};
+
 /// One benchmark in one mode. It names no hardware, so the same plan holds for every host.
 struct Step {
   /// The config's key, which names the folder: `nccl-bw:nvlink`, `gpt_models`.
@@ -54,21 +60,16 @@ struct Step {
   std::string prefix;
   Assignments env;
   std::optional<double> timeout_seconds;
+  std::optional<Monitor> monitor;
   /// Under a budget, it starts only while this much time is left: its own, and that of better steps to come.
   double needed_seconds = 0;
-};
-
-struct Monitor {
-  bool enable = false;
-  int sample_duration = 10;
-  int sample_interval = 1;
 };
 
 struct Plan {
   /// Hosts and steps are referred to by their position here.
   std::vector<std::string> hosts;
   std::vector<Step> steps;
-  Monitor monitor;
+  bool wants_system_info = false;
   /// Set in built-in suites: hosts that their own checks show faulty stay out of steps across hosts.
   bool screens_hosts = false;
   std::optional<double> budget_seconds;

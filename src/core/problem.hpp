@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <vector>
 
 namespace sb {
 
@@ -20,5 +22,17 @@ struct Problem {
   /// Empty stands for the rank's own GPU, or else the whole node.
   std::string part;
 };
+
+/// Appends those of `more` that are not yet among `problems`.
+inline void add_new(std::vector<Problem>& problems, const std::vector<Problem>& more) {
+  for (const Problem& problem : more) {
+    const auto says_the_same = [&](const Problem& known) {
+      return known.text == problem.text && known.part == problem.part;
+    };
+    if (std::ranges::none_of(problems, says_the_same)) {
+      problems.push_back(problem);
+    }
+  }
+}
 
 }  // namespace sb

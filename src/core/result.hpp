@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -108,6 +109,12 @@ struct TaskId {
   auto operator<=>(const TaskId&) const = default;
 };
 
+struct MonitorSample {
+  /// Unix time.
+  double time = 0;
+  std::map<std::string, double> values;
+};
+
 struct Result {
   TaskId task;
   Outcome outcome = Outcome::Passed;
@@ -118,6 +125,7 @@ struct Result {
   std::optional<Gpu> gpu;
   std::vector<Reading> readings;
   std::vector<Problem> problems;
+  std::vector<MonitorSample> monitor;
 };
 
 /// Whether the outcome speaks against the host.

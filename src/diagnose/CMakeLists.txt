@@ -6,6 +6,7 @@ sb_library(sb_diagnose
     findings.cpp
     fleet.cpp
     host_groups.cpp
+    input/bench_file.cpp
     input/evidence.cpp
     input/json_objects.cpp
     input/json_text.cpp
@@ -36,6 +37,7 @@ sb_library(sb_diagnose
     rules/pattern.cpp
     rules/rule.cpp
     rules/summary.cpp
+    versions.cpp
     wording.cpp
   PUBLIC sb_config sb_os
-  PRIVATE sb_catalogue nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads)
+  PRIVATE sb_catalogue sb_mlperf_results nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads)

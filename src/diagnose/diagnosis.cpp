@@ -9,8 +9,22 @@
 #include "diagnose/judge/judge.hpp"
 #include "diagnose/recorded_problems.hpp"
 #include "diagnose/rules/apply_rules.hpp"
+#include "diagnose/versions.hpp"
 
 namespace sb {
+namespace {
+
+Verdict verdict_for(Severity worst) {
+  return std::array{Verdict::Healthy, Verdict::CouldNotTell, Verdict::Faulty}.at(
+      static_cast<std::size_t>(worst));
+}
+
+}  // namespace
+
+Verdict verdict_from(std::span<const Problem> problems) {
+  return verdict_for(problems.empty() ? Severity::Note
+                                      : std::ranges::max_element(problems, {}, &Problem::severity)->severity);
+}
 
 namespace {
 
@@ -50,8 +64,7 @@ Verdict Diagnosis::verdict_from(std::span<const Finding> findings) {
   for (const Finding& finding : findings) {
     worst = std::max(worst, finding.problem.severity);
   }
-  return std::array{Verdict::Healthy, Verdict::CouldNotTell, Verdict::Faulty}.at(
-      static_cast<std::size_t>(worst));
+  return verdict_for(worst);
 }
 
 Verdict Diagnosis::verdict() const {
@@ -67,6 +80,7 @@ Verdict Diagnosis::verdict_of(int node) const {
 Diagnosis diagnose(const Fleet& fleet, const Standards& standards) {
   Diagnosis diagnosis;
   add_recorded_problems(fleet, diagnosis);
+  add_odd_versions(fleet, diagnosis);
   if (standards.rules.empty()) {
     judge(fleet, standards, diagnosis);
   } else {

@@ -17,6 +17,7 @@ namespace sb {
 enum class Verdict { Healthy = 0, Faulty = 1, CouldNotTell = 2 };
 
 std::string_view to_string(Verdict verdict);
+Verdict verdict_from(std::span<const Problem> problems);
 
 /// What figures are held to.
 struct Standards {

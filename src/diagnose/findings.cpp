@@ -245,6 +245,11 @@ class Writer {
       made.problem.text += fmt::format(" (and {})", counted(members.size() - 1, "more figure"));
     }
     made.problem.text += explanation(worst);
+    for (const Problem& reading : fleet_.nodes[worst.node].problems) {
+      if (!part.empty() && reading.part == part) {
+        made.problem.text += ", and " + reading.text;
+      }
+    }
     for (const Deviation* member : members) {
       made.columns.push_back(*member->column);
     }

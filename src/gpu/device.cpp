@@ -9,8 +9,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "os/files.hpp"
 #include "probe/nvml.hpp"
+#include "probe/sysfs.hpp"
+#include "probe/throttle.hpp"
 
 namespace sb::gpu {
 namespace {
@@ -109,8 +110,8 @@ int Device::capability() const {
 }
 
 std::optional<int> Device::numa_node() const {
-  const auto text = os::read_attribute("/sys/bus/pci/devices/" + identity_.pci_id + "/numa_node");
-  const auto node = static_cast<int>(parse_integer(text.value_or("-1")));
+  const auto node =
+      static_cast<int>(sysfs::number("/sys/bus/pci/devices/" + identity_.pci_id + "/numa_node").value_or(-1));
   const os::Topology& topology = context_.topology();
   const bool usable =
       std::ranges::count(topology.numa_nodes(), node) > 0 && !topology.cores({&node, 1}).empty();
@@ -146,9 +147,7 @@ bool Device::verify(const std::string& what, void* output, std::size_t bytes,
 }
 
 void Device::note_conditions(const Conditions& conditions) {
-  const bool slowed = std::ranges::any_of(
-      conditions.throttle_reasons, [](const std::string& reason) { return reason.ends_with("slowdown"); });
-  if (slowed && !std::exchange(slowdown_reported_, true)) {
+  if (has_slowdown(conditions.throttle_reasons) && !std::exchange(slowdown_reported_, true)) {
     context_.report_problem({Severity::Fault,
                              fmt::format("was throttled to {:.0f} MHz at {:.0f} C and {:.0f} W: {}",
                                          conditions.sm_clock_mhz, conditions.temperature_celsius,

@@ -1,21 +1,17 @@
 #include "gpu/telemetry.hpp"
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 
 #include "core/text.hpp"
 #include "probe/nvml.hpp"
+#include "probe/sleep.hpp"
+#include "probe/throttle.hpp"
 
 namespace sb::gpu {
 
 Telemetry::Telemetry(const Device& device)
     : device_(device.nvml()), thread_([this](const std::stop_token& stop) {
-        constexpr std::chrono::milliseconds interval{40};
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any sleeper;
-        while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+        while (sleep_unless_stopped(stop, Seconds(0.04))) {
           read();
         }
       }) {}
@@ -25,7 +21,8 @@ void Telemetry::read() {
   sums_.sm_clock_mhz += nvml::read(SB_NVML(nvmlDeviceGetClockInfo), device_, NVML_CLOCK_SM).value_or(0);
   sums_.power_watts += nvml::field(device_, NVML_FI_DEV_POWER_INSTANT).value_or(0) / 1e3;
   sums_.temperature_celsius = std::max(sums_.temperature_celsius, nvml::temperature(device_).value_or(0));
-  for (const std::string& reason : nvml::throttle_reasons(device_)) {
+  for (const std::string& reason :
+       throttle_reasons(nvml::read(SB_NVML(nvmlDeviceGetCurrentClocksEventReasons), device_).value_or(0))) {
     if (!contains(sums_.throttle_reasons, reason)) {
       sums_.throttle_reasons.push_back(reason);
     }

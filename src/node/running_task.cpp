@@ -47,6 +47,11 @@ void RunningTask::advance() {
 }
 
 void RunningTask::accept(Message message) {
+  // The monitor's thread goes on when the benchmark hangs, so its samples are no progress.
+  if (auto* sample = std::get_if<MonitorSample>(&message)) {
+    result_.monitor.push_back(std::move(*sample));
+    return;
+  }
   last_progress_ = Clock::now();
   std::visit(Overloaded{
                  [&](Gpu& gpu) { result_.gpu = std::move(gpu); },

@@ -55,23 +55,10 @@ Gpu identify(nvmlDevice_t device) {
   return gpu;
 }
 
-std::vector<std::string> throttle_reasons(nvmlDevice_t device) {
-  constexpr std::array<std::pair<unsigned long long, const char*>, 6> names = {{
-      {nvmlClocksThrottleReasonApplicationsClocksSetting, "application clocks"},
-      {nvmlClocksThrottleReasonSwPowerCap, "power cap"},
-      {nvmlClocksThrottleReasonHwSlowdown, "hardware slowdown"},
-      {nvmlClocksThrottleReasonSwThermalSlowdown, "software thermal slowdown"},
-      {nvmlClocksThrottleReasonHwThermalSlowdown, "hardware thermal slowdown"},
-      {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power brake slowdown"},
-  }};
-  const auto mask = read(SB_NVML(nvmlDeviceGetCurrentClocksEventReasons), device).value_or(0);
-  std::vector<std::string> reasons;
-  for (const auto& [bit, name] : names) {
-    if ((mask & bit) != 0) {
-      reasons.emplace_back(name);
-    }
-  }
-  return reasons;
+nvmlDevice_t device_of(const Gpu& gpu) {
+  nvmlDevice_t device = nullptr;
+  require(SB_NVML(nvmlDeviceGetHandleByUUID)(gpu.uuid.c_str(), &device));
+  return device;
 }
 
 std::optional<double> temperature(nvmlDevice_t device) {

@@ -43,8 +43,9 @@ void require(nvmlReturn_t status);
 /// What the driver does not tell stays empty.
 Gpu identify(nvmlDevice_t device);
 
-/// Why the clocks are held down just now. Those that end in "slowdown" never show on a healthy GPU.
-std::vector<std::string> throttle_reasons(nvmlDevice_t device);
+/// Throws Unavailable.
+nvmlDevice_t device_of(const Gpu& gpu);
+
 /// In degrees Celsius.
 std::optional<double> temperature(nvmlDevice_t device);
 /// One of the NVML_FI_ values.

@@ -6,8 +6,15 @@
 
 namespace sb {
 
-/// The PCI ids of NVIDIA GPUs that this process ought to be able to use. Those passed to a virtual machine
-/// or withheld by a container are left out. `root` holds sys/, proc/ and dev/.
-std::vector<std::string> gpus_on_bus(const std::filesystem::path& root);
+/// The PCI ids of NVIDIA GPUs.
+struct BusView {
+  /// Those that this process ought to be able to use.
+  std::vector<std::string> ours;
+  /// Passed to a virtual machine, or kept from this container.
+  std::vector<std::string> withheld;
+};
+
+/// `root` holds sys/, proc/ and dev/.
+BusView gpus_on_bus(const std::filesystem::path& root);
 
 }  // namespace sb

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
+#include <filesystem>
+#include <optional>
 
 #include "core/hardware.hpp"
 #include "os/topology.hpp"
 
 namespace sb {
 
-/// A fault for each GPU that the bus shows and the driver does not.
-std::vector<Problem> missing_gpus(std::span<const std::string> on_bus, std::span<const Gpu> from_driver);
-
-/// Reads this machine's hardware. A driver can hang, so only a worker may call it.
-Hardware probe_hardware(const os::Topology& topology);
+/// Reads this machine's hardware and health, and judges them. With `earlier` readings, it also judges what
+/// has happened since. A driver can hang, so only a worker may call it. `root` holds sys/, proc/ and dev/.
+Hardware probe_hardware(const os::Topology& topology, const std::optional<Health>& earlier = {},
+                        const std::filesystem::path& root = "/");
 
 }  // namespace sb

@@ -14,6 +14,7 @@ sb_library(sb_report
     figures_text.cpp
     files.cpp
     for_scripts.cpp
+    health_text.cpp
     numbers.cpp
     output_file.cpp
     page/page.cpp

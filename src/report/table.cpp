@@ -8,7 +8,7 @@
 
 namespace sb {
 
-std::string aligned_text(const Table& table) {
+Table padded(Table table) {
   std::vector<std::size_t> widths;
   for (const auto& row : table) {
     widths.resize(std::max(widths.size(), row.size()));
@@ -16,12 +16,18 @@ std::string aligned_text(const Table& table) {
       widths[column] = std::max(widths[column], row[column].size());
     }
   }
-  std::string text;
-  for (const auto& row : table) {
-    std::string line;
+  for (auto& row : table) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      line += fmt::format("{:<{}}", printable(row[column]), widths[column] + 2);
+      row[column].resize(widths[column], ' ');
     }
+  }
+  return table;
+}
+
+std::string aligned_text(const Table& table) {
+  std::string text;
+  for (const auto& row : padded(table)) {
+    const std::string line = printable(join(row, "  "));
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;
@@ -44,6 +50,25 @@ std::string markdown_text(const Table& table) {
     if (&row == &table.front()) {
       text += markdown_row(std::vector<std::string>(row.size(), "---"));
     }
+  }
+  return text;
+}
+
+std::string csv_text(const Table& table) {
+  std::string text;
+  for (std::vector<std::string> row : table) {
+    for (std::string& cell : row) {
+      cell = printable(cell);
+      const bool is_number = cell.find_first_not_of("0123456789.e+-") == std::string::npos &&
+                             cell.find_first_of("+-", 1) >= cell.find('e');
+      if (trim(cell).find_first_of("=+-@") == 0 && !is_number) {
+        cell = fmt::format("'{}", cell);
+      }
+      if (cell.find_first_of(",\"") != std::string::npos) {
+        cell = fmt::format("\"{}\"", join(split(cell, '"'), "\"\""));
+      }
+    }
+    text += join(row, ",") + '\n';
   }
   return text;
 }

@@ -117,6 +117,7 @@ void Coordinator::stop(const std::string& reason, Seconds grace) {
 
 void Coordinator::on_hello(int host, const Hello& hello) {
   if (hosts_[host].hello) {
+    on_last_hello(host, hello);
     return;
   }
   if (hello.version != version()) {
@@ -126,6 +127,22 @@ void Coordinator::on_hello(int host, const Hello& hello) {
   hosts_[host].hello = hello;
   ledger_.record({host, hello});
   ready_.push_back(host);
+}
+
+void Coordinator::on_last_hello(int host, const Hello& hello) {
+  Host& state = hosts_[host];
+  if (!state.last_probe_sent) {
+    return;
+  }
+  std::vector<Problem> problems = state.hello->hardware.problems;
+  add_new(problems, hello.hardware.problems);
+  for (const Problem& problem : std::span(problems).subspan(state.hello->hardware.problems.size())) {
+    ledger_.record({host, problem});
+  }
+  if (!hello.system_info.empty()) {
+    ledger_.record({host, SystemInfo{hello.system_info}});
+  }
+  write_off(host, {});
 }
 
 void Coordinator::on_result(int host, Result result) {
@@ -236,8 +253,18 @@ void Coordinator::pass_barrier() {
     begin_joint_step(step, review);
     return;
   }
-  for (const int host : std::set(at_barrier_)) {
-    write_off(host, {});
+  end_run();
+}
+
+void Coordinator::end_run() {
+  for (const int host : std::exchange(at_barrier_, {})) {
+    const Health& health = hosts_[host].hello->hardware.health;
+    if (health.gpus.empty() && health.ports.empty() && !plan_.wants_system_info) {
+      write_off(host, {});
+    } else {
+      hosts_[host].last_probe_sent = true;
+      send_({host, Probe{health, plan_.wants_system_info}});
+    }
   }
 }
 

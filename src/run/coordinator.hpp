@@ -64,6 +64,8 @@ class Coordinator {
     std::shared_ptr<Team> team;
     std::deque<int> steps_to_repeat;
     std::set<int> repeated_steps;
+    /// It has been asked for the readings at the end of the run.
+    bool last_probe_sent = false;
     bool done = false;
   };
 
@@ -74,6 +76,7 @@ class Coordinator {
   };
 
   void on_hello(int host, const Hello& hello);
+  void on_last_hello(int host, const Hello& hello);
   void on_result(int host, Result result);
   void on_outage(const Envelope& news, std::span<const Host> hosts);
   void on_lost(int host, const Lost& lost);
@@ -85,6 +88,7 @@ class Coordinator {
   void pass_barrier();
   bool begin_repeats(const Review& review);
   void begin_joint_step(int step, const Review& review);
+  void end_run();
   void begin_round();
   void end_joint_step(int step);
   void assign(const HostGroup& hosts, TaskId id, int group = 0);

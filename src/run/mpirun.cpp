@@ -55,6 +55,10 @@ Variables mpi_environment(const ClusterSettings& settings) {
        }) {
     environment.emplace("OMPI_MCA_" + name, value);
   }
+  // Container images set this to do without ssh, and Open MPI 4.1 then crashes on any other host.
+  if (environment["OMPI_MCA_plm"] == "isolated") {
+    environment["OMPI_MCA_plm"] = "rsh";
+  }
   // Kubernetes' MPI Operator sets one, and mpirun would then refuse every host that is not in it.
   environment["OMPI_MCA_orte_default_hostfile"] = "none";
   if (!settings.control_network.empty()) {

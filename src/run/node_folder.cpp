@@ -49,6 +49,8 @@ void NodeFolder::record(const Envelope& envelope) {
 void NodeFolder::keep_result(const Message& message) {
   if (const auto* started = std::get_if<Started>(&message)) {
     enter(started->task);
+  } else if (const auto* info = std::get_if<SystemInfo>(&message)) {
+    os::replace_file(path_ / "sys_info.json", info->text);
   } else if (const auto* excused = std::get_if<Excused>(&message)) {
     std::erase_if(unwritten_by_rank_[excused->task.rank], [&](const Result& result) {
       return result.task == excused->task && result.outcome != Outcome::Passed;
@@ -78,8 +80,11 @@ void NodeFolder::flush() {
     const fs::path folder = path_ / "benchmarks" / entry_ / fmt::format("rank{}", rank);
     set_aside(folder);
     os::replace_file(folder / "results.json", results_json(plan_, results));
-    if (const std::string samples = raw_data_log(plan_, results); !samples.empty()) {
-      os::replace_file(folder / "rawdata.log", samples);
+    for (const auto& [name, text] : {std::pair{"rawdata.log", raw_data_log(plan_, results)},
+                                     {"monitor.jsonl", monitor_jsonl(results)}}) {
+      if (!text.empty()) {
+        os::replace_file(folder / name, text);
+      }
     }
   }
 }

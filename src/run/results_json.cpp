@@ -88,6 +88,18 @@ std::string raw_data_log(const Plan& plan, std::span<const Result> results) {
   return text;
 }
 
+std::string monitor_jsonl(std::span<const Result> results) {
+  std::string text;
+  for (const Result& result : results) {
+    for (const MonitorSample& sample : result.monitor) {
+      OrderedJson line = {{"time", utc(sample.time)}};
+      line.update(OrderedJson(sample.values));
+      text += dump(line) + '\n';
+    }
+  }
+  return text;
+}
+
 std::string summary_json(const Summary& summary, const std::optional<std::string>& node) {
   std::vector<std::string> members;
   members.reserve(summary.size() + 1);

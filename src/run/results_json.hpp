@@ -15,6 +15,8 @@ std::string results_json(const Plan& plan, std::span<const Result> results);
 /// The samples of results whose step sets `log_raw_data`.
 std::string raw_data_log(const Plan& plan, std::span<const Result> results);
 
+std::string monitor_jsonl(std::span<const Result> results);
+
 /// results-summary.json; or with a `node`, its line of results-summary.jsonl.
 std::string summary_json(const Summary& summary, const std::optional<std::string>& node = {});
 

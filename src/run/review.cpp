@@ -19,11 +19,7 @@ Fleet fleet_of(const Plan& plan, std::span<const NodeRecord> nodes, const std::f
   Fleet fleet;
   std::vector<int> positions;
   for (const NodeRecord& record : nodes) {
-    const int node = positions.emplace_back(fleet.add_node(record.node, ""));
-    for (const auto& [name, value] : summarize(plan, record.results)) {
-      fleet.set(node, fleet.column_named(name), value);
-    }
-    fleet.nodes[node].take_record(record, shared_plan);
+    positions.push_back(add_to_fleet(fleet, record, shared_plan));
   }
   read_journal_evidence(journal, plan, positions, fleet);
   return fleet;
@@ -68,6 +64,15 @@ std::optional<int> step_to_repeat(const Plan& plan, const NodeRecord& node, cons
 }
 
 }  // namespace
+
+int add_to_fleet(Fleet& fleet, const NodeRecord& record, const std::shared_ptr<const Plan>& plan) {
+  const int node = fleet.add_node(record.node, "");
+  for (const auto& [name, value] : summarize(*plan, record.results)) {
+    fleet.set(node, fleet.column_named(name), value);
+  }
+  fleet.nodes[node].take_record(record, plan);
+  return node;
+}
 
 Review review(const Plan& plan, std::span<const NodeRecord> nodes, const std::filesystem::path& journal,
               const Standards& standards) {

@@ -192,6 +192,7 @@ void RunFolder::finish(RunState state) {
     summaries += summary_json(summary, node.node);
     for (Result& result : node.results) {
       result.readings = {};
+      result.monitor = {};
     }
     records += encode(node) + '\n';
   }

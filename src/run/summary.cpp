@@ -62,6 +62,31 @@ class Benchmark {
   std::map<std::string, std::size_t> position_of_;
 };
 
+/// The extremes of heat and power, and the last of each counter, over all benchmarks.
+void append_monitor(std::span<const Result> results, Summary& summary) {
+  std::multimap<double, const MonitorSample*> by_time;
+  for (const Result& result : results) {
+    for (const MonitorSample& sample : result.monitor) {
+      by_time.emplace(sample.time, &sample);
+    }
+  }
+  std::map<std::string, double> kept;
+  for (const auto& [time, sample] : by_time) {
+    for (const auto& [key, value] : sample->values) {
+      if (key.starts_with("gpu_temperature:") || key.starts_with("gpu_power:")) {
+        kept[key] = std::max(kept[key], value);
+      } else if (key.starts_with("gpu_power_limit:")) {
+        kept[key] = std::min(kept.emplace(key, value).first->second, value);
+      } else if (key.starts_with("gpu_remap_") || key.find("corrected_ecc:") != std::string::npos) {
+        kept[key] = value;
+      }
+    }
+  }
+  for (const auto& [key, value] : kept) {
+    summary.emplace_back("monitor/" + key, value);
+  }
+}
+
 }  // namespace
 
 Summary summarize(const Plan& plan, std::span<const Result> results) {
@@ -78,6 +103,7 @@ Summary summarize(const Plan& plan, std::span<const Result> results) {
       benchmark.mapped().append_to(summary);
     }
   }
+  append_monitor(results, summary);
   return summary;
 }
 

@@ -6,6 +6,7 @@
 
 #include "benchmarks/catalogue.hpp"
 #include "core/error.hpp"
+#include "probe/monitor.hpp"
 
 namespace sb {
 namespace {
@@ -30,6 +31,10 @@ Done run_job(const Job& job, std::span<const Runner> runners, Uplink& uplink, co
   const auto could_not_run = [&](const std::string& cause, int code) {
     context.report_problem({.severity = Severity::Unverified, .text = "could not run: " + cause}, code);
   };
+  std::optional<MonitorThread> monitor;
+  if (job.task.step.monitor && job.task.position.local_rank == 0) {
+    monitor.emplace(*job.task.step.monitor, [&](const MonitorSample& sample) { uplink.send(sample); });
+  }
   try {
     run_repeats(context, runners);
   } catch (const Fault& error) {

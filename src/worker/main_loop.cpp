@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "core/codec.hpp"
-#include "core/version.hpp"
 #include "os/channel.hpp"
 
 namespace sb {
@@ -53,8 +52,8 @@ int serve(std::span<const Runner> runners, HardwareProbe probe) {
       const Message message = uplink.receive();
       if (const Job* job = std::get_if<Job>(&message)) {
         uplink.send(run_job(*job, runners, uplink, topology));
-      } else if (std::holds_alternative<Probe>(message) && probe != nullptr) {
-        uplink.send(Hello{std::string(version()), probe(topology)});
+      } else if (const auto* request = std::get_if<Probe>(&message); request != nullptr && probe != nullptr) {
+        uplink.send(probe(*request, topology));
       }
     }
   } catch (const std::exception& error) {

@@ -6,7 +6,7 @@
 
 namespace sb {
 
-using HardwareProbe = Hardware (*)(const os::Topology& topology);
+using HardwareProbe = Hello (*)(const Probe& request, const os::Topology& topology);
 
 /// A worker's `main`: serves jobs, and probes if it has a `probe`, until the supervisor goes away.
 int serve(std::span<const Runner> runners, HardwareProbe probe = nullptr);

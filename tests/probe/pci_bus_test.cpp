@@ -1,5 +1,4 @@
 #include "probe/pci_bus.hpp"
-#include "probe/probe.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -27,15 +26,8 @@ TEST(PciBus, ListsTheGpusThatThisProcessOughtToHave) {
   add("nvswitch", "0x10de", "0x068000", "");
   add("console", "0x1a03", "0x030000", "ast");
 
-  EXPECT_THAT(gpus_on_bus(root.path()), ElementsAre("driverless", "usable"));
-}
-
-TEST(PciBus, AGpuThatTheDriverLacksIsAFault) {
-  const std::vector<Problem> problems = missing_gpus(std::vector<std::string>{"0000:1b:00.0", "0000:43:00.0"},
-                                                     std::vector<Gpu>{{.pci_id = "0000:1b:00.0"}});
-  ASSERT_EQ(problems.size(), 1);
-  EXPECT_EQ(problems[0].severity, Severity::Fault);
-  EXPECT_EQ(problems[0].part, "GPU at 0000:43:00.0");
+  EXPECT_THAT(gpus_on_bus(root.path()).ours, ElementsAre("driverless", "usable"));
+  EXPECT_THAT(gpus_on_bus(root.path()).withheld, ElementsAre("in-a-guest", "withheld"));
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "tests/support/recording_uplink.hpp"
 
+#include <gtest/gtest.h>
+
+#include <algorithm>
 #include <stdexcept>
 
 #include "benchmarks/catalogue.hpp"
@@ -19,6 +22,15 @@ Outcome RecordingUplink::run(std::span<const Runner> runners, const std::string&
   }
   check_arguments(descriptor, job.task.step.arguments);
   done = run_job(job, runners, *this, os::Topology());
+  // Held here so that it covers every benchmark that any test runs.
+  const bool has_work_rate = std::ranges::any_of(readings, [](const auto& named) {
+    const auto& evidence = named.second.evidence;
+    return evidence && evidence->quality.iterations > 0 && evidence->quality.seconds > 0;
+  });
+  // A dataset can be sized or made without any work being timed.
+  const bool may_be_untimed = readings.empty() || benchmark == "command" || arguments.contains("action");
+  EXPECT_TRUE(has_work_rate || may_be_untimed || done.outcome != Outcome::Passed)
+      << benchmark << " reports no work rate";
   return done.outcome;
 }
 

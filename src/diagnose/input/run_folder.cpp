@@ -167,7 +167,8 @@ void read_own_run(const fs::path& folder, Fleet& fleet) {
   const auto plan = std::make_shared<const Plan>(std::move(run.plan));
   if (run.state != RunState::Finished) {
     fleet.problems.push_back({Severity::Unverified,
-                              fmt::format("the run in {} did not finish", folder.string()), "Run it again."});
+                              fmt::format("the run in {} did not finish", folder.string()),
+                              "Finish it with sb run --resume."});
   }
   if (run.state == RunState::Running) {
     replay_journal(folder, plan, fleet);
