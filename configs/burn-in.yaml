@@ -19,8 +19,26 @@ superbench:
       enable: true
     gpu-memtest:
       enable: true
+    gpu-copy-bw:
+      enable: true
     cpu-stream:
       enable: true
+    cpu-memory-bw-latency:
+      enable: true
+      parameters: {tests: [bandwidth_matrix, latency_matrix, max_bandwidth]}
+    numa-copy:
+      enable: true
+    cpu-hpl:
+      enable: true
+      parameters: {duration: 300}
+    disk-benchmark:
+      enable: true
+    ib-loopback:
+      enable: true
+      parameters: {ib_index: all, msg_size: 8M}
+    pytorch-computation-communication-overlap:node:
+      enable: true
+      modes: [{name: mpi, node_num: 1}]
     nccl-bw:node:
       enable: true
       modes: [{name: mpi, node_num: 1}]
@@ -28,10 +46,16 @@ superbench:
     tcp-bw:pairs:
       enable: true
       modes: *pairs
+    ib-traffic:pairs:
+      enable: true
+      modes: *pairs
+      parameters: {ib_dev: all}
     nccl-bw:pairs:
       enable: true
       modes: *pairs
       parameters: *large_messages
+    gpcnet-network-test:
+      enable: true
     nccl-bw:all:
       enable: true
       modes: [{name: mpi, pattern: {type: all-nodes}}]

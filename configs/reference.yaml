@@ -34,11 +34,35 @@ references:
       mem-bw/(h2d|d2h)_bw: 21
 
   - gpu: NVIDIA (H100 80GB HBM3|H200)
-    source: SuperBench 0.12 on one H200, whose arithmetic is the H100's, as bursts on constant inputs
-    margin: 35
+    source: sb on H100 cards with a limit of 700 W, driver 580; the H200 has the same arithmetic
+    margin: 25
     figures:
-      cublaslt-gemm/fp64_0_8192_8192_8192_flops: 64.1
-      cublaslt-gemm/fp32_0_8192_8192_8192_flops: 437
-      cublaslt-gemm/fp16_0_8192_8192_8192_flops: 751
-      cublaslt-gemm/bf16_0_8192_8192_8192_flops: 805
-      cublaslt-gemm/fp8e4m3_0_8192_8192_8192_flops: 1731
+      cublaslt-gemm/fp64_0_8192_8192_8192_flops: 64.4
+      cublaslt-gemm/fp32_0_8192_8192_8192_flops: 418
+      cublaslt-gemm/fp16_0_8192_8192_8192_flops: 778
+      cublaslt-gemm/bf16_0_8192_8192_8192_flops: 807
+      cublaslt-gemm/fp8e4m3_0_8192_8192_8192_flops: 1541
+
+  - gpu: NVIDIA (H100 80GB HBM3|H200)
+    source: sb on an H100 with a limit of 700 W, driver 580; the H200 has the same arithmetic
+    margin: 25
+    unless: [m, n, k]
+    figures:
+      gemm-flops/fp64_flops: 24085
+      gemm-flops/fp32_flops: 55353
+      gemm-flops/fp16_flops: 76231
+      gemm-flops/fp64_tc_flops: 65411
+      gemm-flops/tf32_tc_flops: 441144
+      gemm-flops/bf16_tc_flops: 831411
+      gemm-flops/fp16_tc_flops: 816073
+      gemm-flops/int8_tc_iops: 1400645
+
+  - gpu: NVIDIA H100 80GB HBM3
+    source: sb on H100 cards, driver 580
+    margin: 10
+    unless: [memory, size]
+    figures:
+      mem-bw/d2d_bw: 2600
+      gpu-memtest/bw: 3183
+      gpu-stream/STREAM_(COPY|SCALE)_double_gpu_\d+_buffer_4294967296_block_\d+_bw: 3050
+      gpu-stream/STREAM_(ADD|TRIAD)_double_gpu_\d+_buffer_4294967296_block_\d+_bw: 3111

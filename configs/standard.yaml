@@ -18,8 +18,25 @@ superbench:
       enable: true
     gpu-burn:
       enable: true
+    gpu-copy-bw:
+      enable: true
     cpu-stream:
       enable: true
+    cpu-memory-bw-latency:
+      enable: true
+      parameters: {tests: [bandwidth_matrix, latency_matrix, max_bandwidth]}
+    numa-copy:
+      enable: true
+    cpu-hpl:
+      enable: true
+    disk-benchmark:
+      enable: true
+    ib-loopback:
+      enable: true
+      parameters: {ib_index: all, msg_size: 8M}
+    pytorch-computation-communication-overlap:node:
+      enable: true
+      modes: [{name: mpi, node_num: 1}]
     nccl-bw:node:
       enable: true
       modes: [{name: mpi, node_num: 1}]
@@ -27,6 +44,10 @@ superbench:
     tcp-bw:pairs:
       enable: true
       modes: *pairs
+    ib-traffic:pairs:
+      enable: true
+      modes: *pairs
+      parameters: {ib_dev: all}
     nccl-bw:pairs:
       enable: true
       modes: *pairs

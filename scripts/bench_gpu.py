@@ -23,6 +23,8 @@ Suite = dict[str, dict[str, object]]
 GEMM_TYPES = ["bf16", "fp16", "fp8e4m3", "fp32", "fp64"]
 GEMM: dict[str, object] = {"shapes": "8192,8192,8192", "in_types": GEMM_TYPES}
 MAIN_SUITE: Suite = {"kernel-launch": {}, "cublaslt-gemm": GEMM, "mem-bw": {}}
+# Half the default, at which the peer fails on a card with 80 GB.
+STREAM_BYTES = 2**31
 
 
 @dataclass
@@ -85,7 +87,7 @@ class Peers:
 
     def gpu_stream(self) -> Timed:
         total = Timed()
-        output = self.call(total, "gpu_stream", *"--size 4294967296 --num_warm_up 20 --num_loops 100".split())
+        output = self.call(total, "gpu_stream", *f"--size {STREAM_BYTES} --num_warm_up 20 --num_loops 100".split())
         for name, value in re.findall(r"(STREAM_\w+)\s+([\d.]+)", output):
             total.figures[f"gpu-stream/{name}_bw"] = float(value)
         return total
@@ -143,7 +145,7 @@ def main() -> None:
     comparisons: dict[str, tuple[Suite, Callable[[], Timed]]] = {
         "main": (MAIN_SUITE, peers.main_suite),
         "gpu-copy-bw": ({"gpu-copy-bw": {}}, peers.gpu_copy),
-        "gpu-stream": ({"gpu-stream": {}}, peers.gpu_stream),
+        "gpu-stream": ({"gpu-stream": {"size": STREAM_BYTES}}, peers.gpu_stream),
         "nvbandwidth": ({"nvbandwidth": {}}, lambda: peers.nvbandwidth(64)),
         "nvbandwidth-512": ({"nvbandwidth": {"buffer_size": 512}}, lambda: peers.nvbandwidth(512)),
         "cublas-function": ({"cublas-function": {}}, lambda: peers.library("cublas-function", "CublasBenchmark", 8000, 1)),
