@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+#include <thread>
+
 #include "core/error.hpp"
 
 namespace sb::gpu {
@@ -75,10 +78,18 @@ void synchronize(cudaStream_t stream) {
   check(cudaStreamSynchronize(stream), "the GPU's work");
 }
 
-Buffer::Buffer(std::size_t bytes) : bytes_(bytes) {
+Buffer::Buffer(std::size_t bytes) : memory_(nullptr, {bytes}) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), fmt::format("taking {:.2f} GiB of GPU memory", bytes / 0x1p30));
   memory_.reset(memory);
+}
+
+void Buffer::Release::operator()(void* memory) const {
+  // Freed memory is cleared in the background, which halves host copies meanwhile and cannot be waited for.
+  // On an H100 it takes about 360 GB/s of the memory's bandwidth.
+  constexpr double slowest_clearing = 150e9;
+  cudaFree(memory);
+  std::this_thread::sleep_for(std::chrono::duration<double>(bytes / slowest_clearing));
 }
 
 void poison(void* data, std::size_t bytes, cudaStream_t stream) {

@@ -43,15 +43,19 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(std::size_t bytes);
 
-  std::size_t bytes() const { return bytes_; }
+  std::size_t bytes() const { return memory_.get_deleter().bytes; }
   template <class Element = std::byte>
   Element* data() const {
     return static_cast<Element*>(memory_.get());
   }
 
  private:
-  Owned<void*, cudaFree> memory_;
-  std::size_t bytes_ = 0;
+  struct Release {
+    std::size_t bytes;
+    void operator()(void* memory) const;
+  };
+
+  std::unique_ptr<void, Release> memory_{nullptr, {0}};
 };
 
 /// Fills an output with bytes that are no small integer in any format, so that what was never written shows.
