@@ -46,15 +46,16 @@ superbench:
     tcp-bw:pairs:
       enable: true
       modes: *pairs
-    ib-traffic:pairs:
+    ib-traffic:
       enable: true
-      modes: *pairs
-      parameters: {ib_dev: all}
+      parameters: {ib_dev: all, pattern: ring}
     nccl-bw:pairs:
       enable: true
       modes: *pairs
       parameters: *large_messages
     gpcnet-network-test:
+      enable: true
+    gpcnet-network-load-test:
       enable: true
     nccl-bw:all:
       enable: true

@@ -44,10 +44,9 @@ superbench:
     tcp-bw:pairs:
       enable: true
       modes: *pairs
-    ib-traffic:pairs:
+    ib-traffic:
       enable: true
-      modes: *pairs
-      parameters: {ib_dev: all}
+      parameters: {ib_dev: all, pattern: ring}
     nccl-bw:pairs:
       enable: true
       modes: *pairs

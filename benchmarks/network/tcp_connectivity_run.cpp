@@ -166,8 +166,7 @@ void run_tcp_connectivity(Context& context) {
   std::error_code unreadable;
   if (!in_group && !arguments.given("hostfile") &&
       !std::filesystem::exists(superbench_hostfile, unreadable)) {
-    throw NoHardware(
-        "it knows no other host: run it across hosts, not in mode 'local', or give it a hostfile");
+    throw NoHardware("it knows no other host: run it on several, or give it a hostfile");
   }
   std::vector<Target> targets =
       in_group

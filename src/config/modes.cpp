@@ -3,6 +3,7 @@
 #include "config/entry.hpp"
 #include "config/hosts.hpp"
 #include "core/launch.hpp"
+#include "core/regex.hpp"
 #include "core/text.hpp"
 
 namespace sb {
@@ -60,6 +61,16 @@ void try_launch(const yaml::Node& node, Step step) {
   located(node.location, node.key, [&] { resolve_launch({.step = std::move(step)}, {}); });
 }
 
+/// Only GPCNeT's data travels through MPI, in a job that sb starts by its own means.
+void add_transport_settings(const yaml::Node& mca, Step& step) {
+  static const Regex about_starting("^(plm|routed|oob|orte)(_|$)");
+  for (const auto& [name, value] : read_env(&mca)) {
+    if (!about_starting.search(name)) {
+      step.env.emplace_back("OMPI_MCA_" + name, value);
+    }
+  }
+}
+
 }  // namespace
 
 Assignments read_env(const yaml::Node* env) {
@@ -87,7 +98,9 @@ void apply_mode(const yaml::Node& mode, Step& step) {
 
   const bool parallel = mode.find("parallel") == nullptr || mode.at("parallel").flag();
   if (name.text() == "local") {
-    step.grouping = Grouping::None;
+    // SuperBench hands this one the run's hosts in a file.
+    const bool needs_all_hosts = step.benchmark == "tcp-connectivity" && !step.arguments.contains("hostfile");
+    step.grouping = needs_all_hosts ? Grouping::AcrossHosts : Grouping::None;
     step.ranks_per_host = 1;
     step.parallel = parallel;
   } else {
@@ -97,6 +110,9 @@ void apply_mode(const yaml::Node& mode, Step& step) {
   }
   if (const yaml::Node* proc_num = mode.find("proc_num")) {
     step.ranks_per_host = static_cast<int>(proc_num->integer(1, rank_limit));
+  }
+  if (const yaml::Node* mca = mode.find("mca"); mca != nullptr && step.benchmark.starts_with("gpcnet-")) {
+    add_transport_settings(*mca, step);
   }
   std::ranges::move(read_env(mode.find("env")), std::back_inserter(step.env));
   if (const yaml::Node* prefix = mode.find("prefix")) {

@@ -53,7 +53,8 @@ std::pair<std::string_view, std::string_view> split_name(std::string_view name, 
 }
 
 void find_group(std::string_view name, Meaning& meaning) {
-  static const Regex pair(R"(^(?:ib|tcp)-(?!loop|conn).*/.*?_((?:\d+_)?\d+:(.+?)(?::\d+)?)$)");
+  static const Regex pair(
+      R"(^(?:ib|tcp)-(?!loop|conn).*/(?:[a-z_]+_\d+_\d+:\d+_[a-z]+)?.*?_((?:\d+_)?\d+:(.+?)(?::\d+)?)$)");
   static const Regex pattern(R"(/[a-z]+_(\d+_\d+):\d+_[a-z]+$)");
   static const Regex call(R"(^tcp-connectivity[^/]*/(.+)_(?:successed|failed|success|time)_[a-z]+)");
   if (const auto group = pattern.search(name)) {

@@ -28,6 +28,24 @@ TEST(Config, AnEnableListOverridesEntriesAndKeepsTheFilesOrder) {
               HasSubstr("the nearest is 'cpu-stream:a'"));
 }
 
+TEST(Config, OnlyGpcnetGetsTheTransportThatMcaNames) {
+  const std::string entry = ": {enable: true, modes: [{name: mpi, mca: {pml: ucx, plm_rsh_args: -q}}]}";
+  EXPECT_EQ(config_of("gpcnet-network-test" + entry).plan.steps.at(0).env,
+            (Assignments{{"OMPI_MCA_pml", "ucx"}}));
+  EXPECT_EQ(config_of("nccl-bw" + entry).plan.steps.at(0).env, Assignments{});
+}
+
+TEST(Config, ALocalTcpConnectivityTriesTheRunsHostsUnlessItHasAList) {
+  const auto grouping_with = [](const std::string& parameters) {
+    return config_of("tcp-connectivity: {enable: true, modes: [{name: local}], parameters: " + parameters +
+                     "}")
+        .plan.steps.at(0)
+        .grouping;
+  };
+  EXPECT_EQ(grouping_with("{port: 22}"), Grouping::AcrossHosts);
+  EXPECT_EQ(grouping_with("{hostfile: hosts}"), Grouping::None);
+}
+
 TEST(Config, ModesBecomeSteps) {
   const std::vector<Step> steps = config_of(R"(cpu-stream: {enable: true, timeout: 5, modes: [
       {name: local, proc_num: 4, parallel: no, env: {A: 1, B: null}},

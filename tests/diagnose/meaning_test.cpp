@@ -43,6 +43,7 @@ TEST(MetricNames, TellAGroupsFigureFromANodes) {
   EXPECT_EQ(meaning_of("nccl-bw:pairs/allreduce_2_0:1024_busbw").pattern_group, "2_0");
   EXPECT_EQ(meaning_of("ib-traffic/ib_write_bw_8388608_gpu-to-gpu_0_1:a_1_b:3").hosts, "a_1_b");
   EXPECT_EQ(meaning_of("tcp-bw/link_1048576_bw_2:a_b:0").hosts, "a_b");
+  EXPECT_EQ(meaning_of("tcp-bw:pairs/link_0_0:131072_bw_0_0:a_b:0").hosts, "a_b");
   EXPECT_FALSE(meaning_of("nccl-bw/allreduce_1024_busbw:0").of_group);
 }
 
