@@ -42,9 +42,9 @@ class Matrix {
     return transfer;
   }
 
-  Transfer with_peer(int driver, int peer) const {
-    return says("write") ? transfer(on_gpu(driver), on_gpu(peer), driver)
-                         : transfer(on_gpu(peer), on_gpu(driver), driver);
+  Transfer with_peer(int driver, int other) const {
+    return says("write") ? transfer(on_gpu(driver), on_gpu(other), driver)
+                         : transfer(on_gpu(other), on_gpu(driver), driver);
   }
 
   Transfer with_host(int gpu, bool from_host) const {

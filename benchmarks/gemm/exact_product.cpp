@@ -8,7 +8,7 @@ namespace {
 /// Sums stay below 2048, the last integer that fp16 can count to, by a margin of eight standard deviations.
 constexpr std::int64_t most_terms = 16384;
 
-const Product& checked_size(const Product& product) {
+Product checked_size(const Product& product) {
   const auto& [m, n, k, batch] = product.shape;
   constexpr double beyond_any_memory = 0x1p42;
   if ((1.0 * m * k + 1.0 * n * k + 1.0 * m * n) * batch > beyond_any_memory) {

@@ -19,7 +19,7 @@ constexpr int stages = 3;
 __device__ double multiply_add(double a, double b, double sum) {
   return fma(a, b, sum);
 }
-__device__ __half2 multiply_add(__half2 a, __half2 b, __half2 sum) {
+__device__ __half2 multiply_add(const __half2& a, const __half2& b, const __half2& sum) {
   return __hfma2(a, b, sum);
 }
 

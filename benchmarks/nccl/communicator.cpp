@@ -116,16 +116,21 @@ void Communicator::enqueue(const Member& member, const Collective& collective, c
   ncclComm_t handle = member.handle.get();
   switch (collective.operation) {
     case Operation::AllReduce:
-      return check(SB_NCCL(ncclAllReduce)(sent, received, count, type, ncclSum, handle, stream), "allreduce");
+      check(SB_NCCL(ncclAllReduce)(sent, received, count, type, ncclSum, handle, stream), "allreduce");
+      break;
     case Operation::AllGather:
-      return check(SB_NCCL(ncclAllGather)(sent, received, count, type, handle, stream), "allgather");
+      check(SB_NCCL(ncclAllGather)(sent, received, count, type, handle, stream), "allgather");
+      break;
     case Operation::Broadcast:
-      return check(SB_NCCL(ncclBroadcast)(sent, received, count, type, 0, handle, stream), "broadcast");
+      check(SB_NCCL(ncclBroadcast)(sent, received, count, type, 0, handle, stream), "broadcast");
+      break;
     case Operation::Reduce:
-      return check(SB_NCCL(ncclReduce)(sent, received, count, type, ncclSum, 0, handle, stream), "reduce");
+      check(SB_NCCL(ncclReduce)(sent, received, count, type, ncclSum, 0, handle, stream), "reduce");
+      break;
     case Operation::ReduceScatter:
-      return check(SB_NCCL(ncclReduceScatter)(sent, received, count, type, ncclSum, handle, stream),
-                   "reducescatter");
+      check(SB_NCCL(ncclReduceScatter)(sent, received, count, type, ncclSum, handle, stream),
+            "reducescatter");
+      break;
     case Operation::AllToAll:
       for (int peer = 0; peer < collective.ranks; ++peer) {
         const std::size_t offset = bytes_of(collective.element, peer * count);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/text.hpp"
 #include "diagnose/diagnosis.hpp"
@@ -32,7 +33,9 @@ std::string headline(const Hardware& hardware, const std::vector<Problem>& worst
 
 std::string health_text(const Hardware& hardware) {
   std::vector<Problem> problems = hardware.problems;
-  std::ranges::stable_sort(problems, std::greater{}, &Problem::severity);
+  std::ranges::sort(problems, [](const Problem& a, const Problem& b) {
+    return std::tie(b.severity, a.part, a.text) < std::tie(a.severity, b.part, b.text);
+  });
   std::string text = headline(hardware, problems) + '\n';
   for (const Problem& problem : problems) {
     const std::string line =

@@ -12,6 +12,7 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <utility>
 
 namespace {
 
@@ -158,7 +159,7 @@ nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned* correctabl
 }
 nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link, nvmlEnableState_t* state) {
   const long long up = setting(device, "nvlinks_up", 18);
-  *state = link < up ? NVML_FEATURE_ENABLED : NVML_FEATURE_DISABLED;
+  *state = std::cmp_less(link, up) ? NVML_FEATURE_ENABLED : NVML_FEATURE_DISABLED;
   return up < 0 ? NVML_ERROR_NOT_SUPPORTED : NVML_SUCCESS;
 }
 nvmlReturn_t nvmlDeviceGetNvLinkErrorCounter(nvmlDevice_t device, unsigned /*link*/,
