@@ -244,7 +244,11 @@ void MpiCluster::on_reachable(int host) {
     peer.failed_size = link.hosts.size();
   }
   const bool mpi_works = link.relay_heard && !link.given_up;
-  if (peer.failed_launches > 0 && mpi_works && peer.silent_alone) {
+  // A host can fall silent just as another takes their mpirun down, and then shows only by staying away.
+  const auto is_heard = [&](const Peer& other) { return other.last_heard > link.started; };
+  const bool stays_away_alone =
+      peer.last_heard && peer.failed_launches > 1 && std::ranges::any_of(peers_, is_heard);
+  if (peer.failed_launches > 0 && mpi_works && (peer.silent_alone || stays_away_alone)) {
     lose(host, "it fell silent, and though it can be reached, its supervisor does not answer", true);
   } else if ((peer.failed_launches > 1 && peer.failed_size == 1) || peer.launches >= most_launches) {
     lose(host,

@@ -74,6 +74,19 @@ TEST_F(Faults, HostsThatDieFreezeOrAreCutOffRestartNoOthersBurnIn) {
   }
 }
 
+TEST_F(Faults, AHostThatFallsSilentJustAsItsMpirunEndsIsStillBlamed) {
+  ASSERT_NO_FATAL_FAILURE(start_burn_in());
+  plant("supervisor-frozen node7");
+  plant("mpirun-killed");
+  wait_for_log("node7: lost");
+  plant("thawed node7");
+  const Finished run = end_burn_in();
+
+  EXPECT_THAT(nodes_with(Severity::Fault), ElementsAre(7)) << run;
+  EXPECT_THAT(problems_of(7), HasSubstr("supervisor does not answer"));
+  expect_complete(8);
+}
+
 TEST_F(Faults, TheBurnInOutlivesTheRelayMpirunAndTheAgents) {
   ASSERT_NO_FATAL_FAILURE(start_burn_in());
   const auto connected_again = [&] {
