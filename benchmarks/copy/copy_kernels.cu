@@ -32,7 +32,7 @@ __global__ void duplex_kernel(int4* to, const int4* from, int4* back_to, const i
   const std::size_t warp = (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x) / warpSize;
   const bool back = warp % 2 != 0;
   if (const std::size_t index = warp / 2 * warpSize + threadIdx.x % warpSize; index < count) {
-    (back ? back_to : to)[index] = __ldcg((back ? back_from : from) + index);
+    __stcg((back ? back_to : to) + index, __ldcg((back ? back_from : from) + index));
   }
 }
 
