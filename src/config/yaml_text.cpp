@@ -190,6 +190,22 @@ std::string explain(const YAML::Exception& error, const std::string& text, const
   return "not valid YAML: " + error.msg;
 }
 
+/// yaml-cpp takes these characters for text, and so reads another document than the one that its writer sees.
+void refuse_invisible_mistakes(const std::string& text, const std::string& origin) {
+  const std::vector<std::string> lines = split(text, '\n');
+  if (lines.size() == 1 && std::ranges::count(text, '\r') > 1) {
+    throw InputError({origin, 1}, "its lines end in CR alone; save it with LF or CRLF");
+  }
+  for (int number = 0; number < std::ssize(lines); ++number) {
+    const std::string_view line = lines[number];
+    const std::size_t space = line.find("\u00a0");
+    const std::size_t text_start = std::min(line.find_first_of("#'\""), line.find(": "));
+    if (space < text_start) {
+      throw InputError({origin, number + 1}, "this line has a no-break space; type a plain one in its place");
+    }
+  }
+}
+
 void emit(YAML::Emitter& out, const Node& node) {
   if (node.kind == Kind::Null) {
     out << YAML::Null;
@@ -211,6 +227,7 @@ void emit(YAML::Emitter& out, const Node& node) {
 }  // namespace
 
 Node parse(const std::string& text, const std::string& origin) {
+  refuse_invisible_mistakes(text, origin);
   std::istringstream stream(text);
   TreeBuilder builder(origin);
   try {

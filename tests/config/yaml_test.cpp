@@ -38,6 +38,9 @@ TEST(Yaml, MistakesNameTheirLine) {
             "f.yaml:2: unknown alias 'default_timout'; the nearest is 'default_timeout'");
   EXPECT_EQ(error_in("a: 1\nb: 2\na: 3"), "f.yaml:3: a: this key is already set on line 1");
   EXPECT_THAT(error_in("a:\n\tb: 1\n"), AllOf(HasSubstr("f.yaml:2:"), HasSubstr("tab")));
+  EXPECT_THAT(error_in("a:\n  b:\u00a0true\n"), AllOf(HasSubstr("f.yaml:2:"), HasSubstr("no-break space")));
+  EXPECT_THAT(error_in("# a\rb: 1\r"), HasSubstr("CR alone"));
+  EXPECT_EQ(yaml::parse("a: x\u00a0y # z\u00a0\n", "f.yaml").at("a").text(), "x\u00a0y");
   EXPECT_THAT(error_in("a: 1\n---\nb: 2\n"), HasSubstr("f.yaml:3: a second YAML document"));
   EXPECT_THAT(error_in("a: &a [*a]"), HasSubstr("inside the value that it names"));
 }
