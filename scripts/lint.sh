@@ -18,9 +18,9 @@ built() {
 }
 built cpp | xargs -r -P "$(nproc)" -n 1 clang-tidy-22 --quiet -p "$build_dir" --extra-arg=-Wno-error
 
-# clang does not take nvcc's flags, so kernels get their own. Its headers lack __stcg.
+# clang does not take nvcc's flags, so kernels get their own.
 nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$build_dir/CMakeCache.txt")
 toolkit=$(dirname "$nvcc")/..
 built cu | xargs -r -P "$(nproc)" -I{} clang-tidy-22 --quiet {} -- -x cuda -std=c++17 --cuda-host-only \
   --cuda-path="$toolkit" -nocudalib -Wno-unknown-cuda-version -isystem "$toolkit/include/cccl" -I src -I . \
-  '-D__stcg(to, value)=(*(to) = (value))'
+  -include scripts/lint_prelude.cuh
