@@ -1,4 +1,5 @@
 #include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "core/descriptor.hpp"
 
 namespace sb {
@@ -30,7 +31,7 @@ Descriptor describe_cpu_memory_bw_latency() {
                .type = Integer,
                .help = "Timed passes over the buffers for a bandwidth; unset means until sure.",
                .minimum = 1},
-              {.name = "check_data", .type = Flag, .help = "No effect: data is always checked."},
+              no_effect("check_data", Flag, "data is always checked"),
           },
       .metrics =
           {

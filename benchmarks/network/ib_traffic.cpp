@@ -1,4 +1,5 @@
 #include "benchmarks/network/parameters.hpp"
+#include "benchmarks/parameters.hpp"
 
 namespace sb {
 
@@ -14,9 +15,8 @@ Descriptor describe_ib_traffic() {
           {
               expression_parameter("ib_dev", "0",
                                    "The adapter's index or name, as in mlx5_$LOCAL_RANK, or all."),
-              {.name = "set_ib_devices",
-               .type = ValueType::Flag,
-               .help = "Local rank r takes item r of IB_DEVICES, or else the adapter with index r."},
+              flag("set_ib_devices",
+                   "Local rank r takes item r of IB_DEVICES, or else the adapter with index r."),
               expression_parameter("gpu_dev", "",
                                    "The GPU that holds the data; unset means the local rank's."),
               expression_parameter("numa_dev", "", "The NUMA node to run on; unset means the adapter's."),
@@ -31,9 +31,7 @@ Descriptor describe_ib_traffic() {
                .is_list = true,
                .choices = {"gpu-to-gpu", "cpu-to-cpu", "cpu-to-gpu", "gpu-to-cpu"}},
               sizes,
-              {.name = "bidirectional",
-               .type = ValueType::Flag,
-               .help = "Send both ways at once; a bandwidth is then their sum."},
+              flag("bidirectional", "Send both ways at once; a bandwidth is then their sum."),
               iterations_parameter(),
               gid_parameter(),
               slow_below_parameter(),

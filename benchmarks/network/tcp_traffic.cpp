@@ -1,4 +1,5 @@
 #include "benchmarks/network/parameters.hpp"
+#include "benchmarks/parameters.hpp"
 
 namespace sb {
 namespace {
@@ -29,9 +30,7 @@ Descriptor describe_tcp_bw() {
                                    .help = "Connections of each transfer, with a thread at each end.",
                                    .minimum = 1,
                                    .check = network::check_at_most<128>},
-                                  {.name = "bidirectional",
-                                   .type = ValueType::Flag,
-                                   .help = "Send both ways at once, and not in turn."},
+                                  flag("bidirectional", "Send both ways at once, and not in turn."),
                                   network::slow_below_parameter()}),
       .metrics = {{"slowest_{size}_bw", "GB/s", Better::Higher, "TCP bandwidth",
                    "The slowest transfer of the group.", Reporting::Once},

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "benchmarks/storage/disk/disk_job.hpp"
 
 namespace sb {
@@ -78,7 +79,7 @@ std::vector<Parameter> parameters() {
        .choices = {"auto", "io_uring", "libaio"}},
       {.name = "verify",
        .help = "Any of fio's methods: read back every block written, and not only a sample."},
-      {.name = "enable_seq_precond", .type = Flag, .help = "First write the whole disk twice."},
+      flag("enable_seq_precond", "First write the whole disk twice."),
       seconds("rand_precond_time", "Seconds of random writes before the jobs.", "0"),
   };
   for (const disk::Job& job : jobs) {

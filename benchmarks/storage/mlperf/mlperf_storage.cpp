@@ -1,4 +1,5 @@
 #include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "benchmarks/storage/mlperf/recipe.hpp"
 
 namespace sb {
@@ -67,9 +68,8 @@ Descriptor describe_mlperf_storage() {
               number<1'000'000>("num_subfolders_train", "Folders to spread new files over.", Integer, 0),
               number<buffer_size_limit * 64>(
                   "host_memory", "For sizing the dataset; unset means the largest host's.", Bytes),
-              {.name = "drop_cache",
-               .type = Flag,
-               .help = "Drop the dataset from the page cache before every epoch, not just the first."},
+              flag("drop_cache",
+                   "Drop the dataset from the page cache before every epoch, not just the first."),
               {.name = "au_floor",
                .type = Real,
                .help = "Utilisation in percent below which the storage is faulty; 0 only measures.",
