@@ -19,15 +19,6 @@ Verdict verdict_for(Severity worst) {
       static_cast<std::size_t>(worst));
 }
 
-}  // namespace
-
-Verdict verdict_from(std::span<const Problem> problems) {
-  return verdict_for(problems.empty() ? Severity::Note
-                                      : std::ranges::max_element(problems, {}, &Problem::severity)->severity);
-}
-
-namespace {
-
 /// Each node's findings keep their order.
 void sort_by_node(std::vector<Finding>& findings) {
   std::multimap<std::optional<int>, Finding> by_node;
@@ -42,6 +33,11 @@ void sort_by_node(std::vector<Finding>& findings) {
 }
 
 }  // namespace
+
+Verdict verdict_from(std::span<const Problem> problems) {
+  return verdict_for(problems.empty() ? Severity::Note
+                                      : std::ranges::max_element(problems, {}, &Problem::severity)->severity);
+}
 
 std::string_view to_string(Verdict verdict) {
   return std::array{"healthy", "faulty", "could not tell"}.at(static_cast<std::size_t>(verdict));
