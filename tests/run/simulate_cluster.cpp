@@ -1,6 +1,6 @@
 // simulate_cluster HOSTS FOLDER
 //
-// Drives the real coordinator, review and output folder with simulated hosts, for scripts/bench_cluster.py.
+// Drives the real coordinator, review and output folder with simulated hosts, for the scoreboard.
 // Each host has 8 ranks in each of 4 steps of its own, and then runs in pairs. One host in 1000 is lost, one
 // in 1000 has a slow NIC, and the exit status says whether exactly those were blamed.
 

@@ -1,0 +1,109 @@
+"""Runs a row's two sides in turn, and works out its lines of the table."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from .process import Failed
+from .row import Contender, Figure, Reader, Row, Sample, Target
+from .setup import Setup, Unavailable
+
+
+@dataclass(frozen=True)
+class Line:
+    figure: str = ""
+    #: A value for each run.
+    ours: Sequence[float] = ()
+    theirs: Sequence[float] = ()
+    #: Of the medians. Above 1, sb's is the better.
+    ratio: float | None = None
+    remarks: Sequence[str] = ()
+    #: Missed targets and failures.
+    complaints: Sequence[str] = ()
+
+
+@dataclass
+class Side:
+    """The runs of sb or of the peer. The first that goes wrong is the last."""
+
+    contender: Contender
+    runs: int
+    samples: list[Sample] = field(default_factory=list)
+    absence: str = ""
+    failure: str = ""
+
+    def take_turn(self, setup: Setup) -> None:
+        if len(self.samples) == self.runs or self.absence or self.failure:
+            return
+        try:
+            self.samples.append(self.contender(setup))
+        except Unavailable as error:
+            self.absence = str(error)
+        # A peer of another version may print what cannot be read.
+        except (Failed, OSError, LookupError, ValueError) as error:
+            self.failure = str(error) if isinstance(error, Failed) else repr(error)
+
+
+def missed(target: Target, median: float, ratio: float | None) -> list[str]:
+    misses = []
+    if target.least is not None and median < target.least:
+        misses.append(f"at least {target.least:g}")
+    if target.most is not None and median > target.most:
+        misses.append(f"at most {target.most:g}")
+    if target.least_ratio is not None and ratio is not None and ratio < target.least_ratio:
+        misses.append(f"a ratio of {target.least_ratio:g}")
+    return [f"misses {miss}" for miss in misses]
+
+
+def line_of(figure: Figure, our_samples: Sequence[Sample], their_samples: Sequence[Sample]) -> Line:
+    complaints = []
+
+    def read(reader: Reader, samples: Sequence[Sample], who: str) -> list[float]:
+        found = [each for each in map(reader, samples) if each is not None]
+        if len(found) < len(samples):
+            complaints.append(f"{who} gave no figure in {len(samples) - len(found)} of {len(samples)} runs")
+        return found
+
+    ours = read(figure.ours, our_samples, "sb")
+    theirs = read(figure.theirs, their_samples, "the peer") if figure.theirs else []
+    ratio = None
+    if ours and theirs:
+        above, below = map(statistics.median, (theirs, ours) if figure.lower_is_better else (ours, theirs))
+        ratio = above / below if below else None
+    if ours:
+        complaints += missed(figure.target, statistics.median(ours), ratio)
+    return Line(figure.name, ours, theirs, ratio, complaints=complaints)
+
+
+def measure(row: Row, setup: Setup, runs: int, peer_runs: int) -> tuple[Side, Side | None]:
+    ours = Side(row.ours, 1 if row.once else runs)
+    theirs = Side(row.peer.measure, 1 if row.once else peer_runs) if row.peer else None
+    for _ in range(max(runs, peer_runs)):
+        ours.take_turn(setup)
+        if theirs and ours.samples:
+            theirs.take_turn(setup)
+    return ours, theirs
+
+
+def lines_of(row: Row, ours: Side, theirs: Side | None) -> list[Line]:
+    remarks = [f"cannot run here: {ours.absence}"] if ours.absence else []
+    complaints = [f"sb failed: {ours.failure}"] if ours.failure else []
+    if not ours.samples:
+        return [Line(remarks=remarks, complaints=complaints)]
+    if findings := [sample.complaint for sample in ours.samples if sample.complaint]:
+        complaints.append(f"not healthy in {len(findings)} of {len(ours.samples)} runs: {findings[0]}")
+    if theirs and theirs.absence:
+        remarks.append(theirs.absence)
+    if theirs and theirs.failure:
+        complaints.append(f"the peer failed: {theirs.failure}")
+
+    def seconds(sample: Sample) -> float:
+        return sample.seconds
+
+    time = Figure("time, s", seconds, seconds, lower_is_better=True, target=row.time_target)
+    figures = [time, *row.figures] if row.timed else row.figures
+    first, *others = (line_of(figure, ours.samples, theirs.samples if theirs else []) for figure in figures)
+    return [
+        Line(first.figure, first.ours, first.theirs, first.ratio, remarks, [*complaints, *first.complaints]),
+        *others,
+    ]
