@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +21,7 @@ HEALTHY, FAULTY, COULD_NOT_TELL = range(3)
 
 
 def first_finding(finished: Finished) -> str:
-    finding = re.search(r"^  \S+: (.*)", finished.out, re.MULTILINE)
+    finding = re.search(r"^(?:  \S+|could not tell): (.*)", finished.out, re.MULTILINE)
     return finding[1] if finding else finished.last_words()
 
 
@@ -63,12 +63,16 @@ def check(line: str) -> Mapping[str, object]:
     return {"parameters": {"run": line}}
 
 
-def sb_command(arguments: Words, good_codes: Container[int] = (HEALTHY,)) -> Contender:
+def sb_command(arguments: Words, good_codes: Sequence[int] = (HEALTHY,)) -> Contender:
     """Runs in a folder of its own, which takes what the command writes."""
 
     def measure(setup: Setup) -> Sample:
         with tempfile.TemporaryDirectory() as folder:
-            return Sample.of(run([setup.sb, *arguments], folder=Path(folder), good_codes=good_codes))
+            finished = run([setup.sb, *arguments], folder=Path(folder), good_codes=(*good_codes, COULD_NOT_TELL))
+        if finished.code == COULD_NOT_TELL:
+            # A mistake in the command gives no verdict.
+            raise Unavailable(first_finding(finished)) if finished.out else Failed(finished.last_words())
+        return Sample.of(finished)
 
     return measure
 

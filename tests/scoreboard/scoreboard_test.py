@@ -121,6 +121,6 @@ class ScoreboardTest(unittest.TestCase):
                 "| `sb version`",
             ],
         )
-        self.write_peer("exit 2")
+        self.write_peer("echo no such option >&2; exit 2")
         failed = run([*scoreboard, "--sb", self.scratch / "peer", "commands"], folder=ROOT, good_codes=(1,))
         self.assertIn("**sb failed: ", failed.out)
