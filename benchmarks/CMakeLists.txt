@@ -11,7 +11,7 @@ if(SB_WITH_CUDA)
   set_property(TARGET sb-worker-gpu APPEND PROPERTY INSTALL_RPATH /usr/local/cuda/lib64)
 endif()
 
-foreach(family launch gemm library copy memory stress nccl distributed cpu storage network command)
+foreach(family launch gemm library copy memory stress nccl distributed training cpu storage network command)
   add_subdirectory(${family})
 endforeach()
 

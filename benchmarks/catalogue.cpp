@@ -13,7 +13,34 @@ std::string_view without_framework(std::string_view name) {
   return name.substr(name.starts_with(framework) ? framework.size() : 0);
 }
 
+Descriptor variant_of(const Descriptor& family, const Variant& variant) {
+  Descriptor benchmark = family;
+  benchmark.name = variant.name;
+  benchmark.family = family.name;
+  benchmark.variants.clear();
+  for (const auto& [name, fallback] : variant.defaults) {
+    std::ranges::find(benchmark.parameters, name, &Parameter::name)->fallback = fallback;
+  }
+  return benchmark;
+}
+
 }  // namespace
+
+std::span<const Descriptor> catalogue() {
+  static const std::vector<Descriptor> benchmarks = [] {
+    std::vector<Descriptor> all;
+    for (const Descriptor& described : descriptors()) {
+      if (described.variants.empty()) {
+        all.push_back(described);
+      }
+      for (const Variant& variant : described.variants) {
+        all.push_back(variant_of(described, variant));
+      }
+    }
+    return all;
+  }();
+  return benchmarks;
+}
 
 const Descriptor* find_benchmark(std::string_view name) {
   const auto found = std::ranges::find_if(catalogue(), [&](const Descriptor& benchmark) {

@@ -10,6 +10,8 @@
 
 namespace sb {
 
+/// The descriptors as written, in which a family of variants stands once.
+std::span<const Descriptor> descriptors();
 /// Every benchmark, also those that this build cannot run.
 std::span<const Descriptor> catalogue();
 

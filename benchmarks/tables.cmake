@@ -25,7 +25,7 @@ function(sb_write_table target header type function row)
 endfunction()
 
 function(sb_write_tables)
-  sb_write_table(sb_catalogue catalogue.hpp Descriptor catalogue "describe_%()")
+  sb_write_table(sb_catalogue catalogue.hpp Descriptor descriptors "describe_%()")
   foreach(worker host gpu)
     if(TARGET sb_${worker}_benchmarks)
       sb_write_table(sb_${worker}_benchmarks runners.hpp Runner ${worker}_runners "{describe_%, run_%}")

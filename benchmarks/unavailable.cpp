@@ -19,10 +19,8 @@ constexpr std::array absences = {
             "it needs a framework that sb does not run"},
     Absence{"gpu-sm-copy-bw", "SuperBench replaced it with gpu-copy-bw"},
     Absence{
-        "(pytorch-)?(bert-(base|large)|gpt2-(small|medium|large|xl)|llama2-(7|13|70)b|mixtral-8x(7|22)b|lstm|"
-        "alexnet|densenet(121|161|169|201)|googlenet|inception_v3|mnasnet(0_5|0_75|1_0|1_3)|mobilenet_v2|"
-        "resnet(18|34|50|101|152)|resnext(50_32x4d|101_32x8d)|wide_resnet(50|101)_2|"
-        "shufflenet_v2_x(0_5|1_0|1_5|2_0)|squeezenet1_[01]|vgg(11|13|16|19)(_bn)?)",
+        "(pytorch-)?(mixtral-8x(7|22)b|alexnet|googlenet|inception_v3|mnasnet(0_5|0_75|1_0|1_3)|mobilenet_v2|"
+        "resnext(50_32x4d|101_32x8d)|shufflenet_v2_x(0_5|1_0|1_5|2_0)|squeezenet1_[01])",
         "sb does not have this model"},
 };
 

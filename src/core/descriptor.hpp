@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -40,6 +41,7 @@ struct Parameter {
   /// Lower case; the user's spelling may have any case.
   std::vector<std::string> choices;
   std::optional<double> minimum;
+  std::optional<double> maximum;
   /// Throws InputError for an item that the type alone does not rule out.
   void (*check)(std::string_view item) = nullptr;
 };
@@ -53,6 +55,17 @@ enum class Reporting {
   Maximum,   ///< The largest value among the ranks.
 };
 
+/// What the diagnosis may conclude from a metric.
+enum class MetricRole {
+  Figure,            ///< It speaks of the rank that reports it.
+  GroupPace,         ///< In a group it is the slowest rank's, and the first rank reports it for all.
+  OwnWork,           ///< The part of a group's step that is this rank's own.
+  Waiting,           ///< The part that it spends waiting for the others.
+  Fingerprint,       ///< A hash, which is equal wherever the basis is.
+  FingerprintBasis,  ///< A hash of all that may rightly change the fingerprint. Named after it, with
+                     ///< `_basis`.
+};
+
 struct Metric {
   /// `{placeholders}` stand for the parts that vary, as in `{op}_{size}_busbw`.
   std::string name;
@@ -62,6 +75,13 @@ struct Metric {
   std::string subject;
   std::string help;
   Reporting reporting = Reporting::EachRank;
+  MetricRole role = MetricRole::Figure;
+};
+
+/// A benchmark that differs from the others of its family only in its name and some defaults.
+struct Variant {
+  std::string name;
+  std::map<std::string, std::string> defaults;
 };
 
 /// All that is known of a benchmark without running it.
@@ -78,6 +98,16 @@ struct Descriptor {
   std::vector<Metric> metrics;
   /// Throws InputError for parameters that contradict one another.
   void (*check)(const Arguments& arguments) = nullptr;
+  /// Even in `local` mode it needs all hosts at once, unless the parameter of this name is set.
+  std::string local_mode_spans_hosts_unless;
+  /// Its data travels through MPI, so a mode's `mca` settings apply to it.
+  bool takes_mca = false;
+  /// What does the work, where the name suggests a framework. Results and the run's output state it.
+  std::string engine;
+  /// The catalogue lists these in its place.
+  std::vector<Variant> variants;
+  /// For a variant in the catalogue, the name of the descriptor that it came from.
+  std::string family;
 };
 
 /// The parameters that every benchmark takes beside its own.

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "benchmarks/catalogue.hpp"
+#include "core/text.hpp"
 #include "report/table.hpp"
 
 namespace sb {
@@ -27,6 +31,26 @@ Table metric_table(std::span<const Metric> metrics, bool markdown) {
         {code(metric.name, markdown), metric.unit, std::string(to_string(metric.better)), metric.help});
   }
   return table;
+}
+
+Table variant_table(std::span<const Variant> variants) {
+  Table table = {{"benchmark", "defaults"}};
+  for (const Variant& variant : variants) {
+    std::vector<std::string> defaults;
+    for (const auto& [name, fallback] : variant.defaults) {
+      defaults.push_back(fmt::format("`{}={}`", name, fallback));
+    }
+    table.push_back({code(variant.name, true), join(defaults, " ")});
+  }
+  return table;
+}
+
+std::string reference_section(const Descriptor& benchmark) {
+  return fmt::format(
+      "\n## {}\n\n{} Scope: {}.\n\n{}{}\n{}", benchmark.name, benchmark.summary, to_string(benchmark.scope),
+      benchmark.variants.empty() ? "" : markdown_text(variant_table(benchmark.variants)) + '\n',
+      markdown_text(parameter_table(benchmark.parameters, true)),
+      markdown_text(metric_table(benchmark.metrics, true)));
 }
 
 }  // namespace
@@ -57,11 +81,12 @@ std::string reference_page(Benchmarks benchmarks) {
       "A GB is 10⁹ bytes; in sizes, K, M and G are powers of 1024.\n\n"
       "## Parameters of every benchmark\n\n" +
       markdown_text(parameter_table(common_parameters(), true));
-  for (const Descriptor* benchmark : benchmarks) {
-    text +=
-        fmt::format("\n## {}\n\n{} Scope: {}.\n\n{}\n{}", benchmark->name, benchmark->summary,
-                    to_string(benchmark->scope), markdown_text(parameter_table(benchmark->parameters, true)),
-                    markdown_text(metric_table(benchmark->metrics, true)));
+  for (const Descriptor& described : descriptors()) {
+    if (std::ranges::any_of(benchmarks, [&](const Descriptor* benchmark) {
+          return benchmark->name == described.name || benchmark->family == described.name;
+        })) {
+      text += reference_section(described);
+    }
   }
   return text;
 }

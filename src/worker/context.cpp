@@ -121,7 +121,9 @@ void Context::report(std::string metric, double value, std::optional<Evidence> e
     throw std::logic_error(fmt::format("{} is no valid value for the metric '{}'", value, metric));
   }
   measured_ = true;
-  uplink_.send(Reading{std::move(metric), run_, value, declared->reporting, std::move(evidence)});
+  const bool for_group = declared->role == MetricRole::GroupPace && position().group_size > 1;
+  uplink_.send(Reading{std::move(metric), run_, value, for_group ? Reporting::Once : declared->reporting,
+                       std::move(evidence)});
 }
 
 void Context::report_gpu(const Gpu& gpu) {

@@ -12,7 +12,8 @@ namespace sb {
 namespace {
 
 void run_repeats(Context& context, std::span<const Runner> runners) {
-  const auto runner = std::ranges::find(runners, context.task().step.benchmark,
+  const Descriptor& benchmark = context.arguments().benchmark();
+  const auto runner = std::ranges::find(runners, benchmark.family.empty() ? benchmark.name : benchmark.family,
                                         [](const Runner& each) { return each.describe().name; });
   if (runner == runners.end()) {
     throw Unavailable("this build of sb does not have it");
