@@ -14,9 +14,14 @@
 namespace sb {
 namespace {
 
-constexpr std::size_t step_limit = 10'000;
+constexpr std::size_t entry_limit = 1000;
+constexpr std::size_t secret_limit = 1000;
 
-std::optional<Monitor> read_monitor(const yaml::Node& node) {
+/// Who chose the entries that are switched on.
+enum class Author { User, Sb };
+
+std::optional<Monitor> read_monitor(const yaml::Node* written) {
+  const yaml::Node node = written != nullptr ? *written : yaml::Node{};
   node.allow_only({"enable", "sample_duration", "sample_interval"});
   Monitor monitor;
   for (const auto& [key, seconds] : {std::pair{"sample_duration", &monitor.sample_duration},
@@ -54,6 +59,9 @@ std::optional<std::set<std::string>> read_selection(const yaml::Node* enable, co
 void note_secrets(const yaml::Node& node, Secrets& secrets) {
   secrets.note(node.key, node.scalar);
   secrets.note_assignments(node.scalar);
+  if (secrets.count() > secret_limit) {
+    node.fail(fmt::format("the config has more than the limit of {} secrets", secret_limit));
+  }
   for (const yaml::Node& child : node.children) {
     note_secrets(child, secrets);
   }
@@ -66,23 +74,56 @@ void mask_secrets(yaml::Node& node, const Secrets& secrets) {
   }
 }
 
-void read_entries(const yaml::Node& superbench, Config& config) {
-  const yaml::Node& benchmarks = superbench.at("benchmarks");
-  const auto selection = read_selection(superbench.find("enable"), benchmarks);
-  const Assignments env = read_env(superbench.find("env"));
-  for (const yaml::Node& entry : benchmarks.members()) {
-    const bool says_enable = is_enabled(entry);
-    if (selection ? selection->contains(entry.key) : says_enable) {
-      std::ranges::move(read_entry(entry, env), std::back_inserter(config.plan.steps));
-      if (config.plan.steps.size() > step_limit) {
-        entry.fail(fmt::format("the config has more than {} steps", step_limit));
-      }
+/// SuperBench ignores unknown keys, so people keep their anchors under them.
+void allow_anchors_and(std::initializer_list<std::string> keys, const yaml::Node& node, Config& config) {
+  for (const yaml::Node& member : node.members()) {
+    if (contains(keys, member.key)) {
       continue;
     }
-    try {
-      read_entry(entry, env);
-    } catch (const InputError& error) {
-      config.warnings.push_back(fmt::format("{} (the entry is switched off)", error.what()));
+    if (!member.has_anchor) {
+      throw InputError(member.location, unknown_name("key", member.key, keys));
+    }
+    config.warnings.push_back(
+        fmt::format("{}: only the anchors under '{}' are used", to_string(member.location), member.key));
+  }
+}
+
+void warn_of_mistakes(const yaml::Node& entry, PlanSize& size, Config& config) {
+  try {
+    read_entry(entry, size);
+  } catch (const InputError& error) {
+    config.warnings.push_back(fmt::format("{} (the entry is switched off)", error.what()));
+    return;
+  }
+  if (entry.overridden) {
+    config.warnings.push_back(fmt::format("{}: this makes a new entry '{}', which is switched off",
+                                          to_string(entry.location), entry.key));
+  }
+}
+
+void read_entries(const yaml::Node& superbench, Author author, Config& config) {
+  const yaml::Node& benchmarks = superbench.at("benchmarks");
+  if (benchmarks.members().size() > entry_limit) {
+    benchmarks.fail(fmt::format("has more than the limit of {} entries", entry_limit));
+  }
+  const auto selection = read_selection(superbench.find("enable"), benchmarks);
+  Step common{.monitor = read_monitor(superbench.find("monitor"))};
+  add_env(superbench.find("env"), common);
+  PlanSize size;
+  for (const yaml::Node& entry : benchmarks.members()) {
+    check_entry_keys(entry);
+    if (selection ? !selection->contains(entry.key) : !is_enabled(entry)) {
+      warn_of_mistakes(entry, size, config);
+      continue;
+    }
+    // Switching a benchmark on by an override is asking for it.
+    const bool asked_for = author == Author::User || (selection ? superbench : entry).at("enable").overridden;
+    for (Step& step : read_entry(entry, size)) {
+      size.add(common.env, entry.location);
+      step.env.insert(step.env.begin(), common.env.begin(), common.env.end());
+      step.monitor = common.monitor;
+      step.optional = !asked_for;
+      config.plan.steps.push_back(std::move(step));
     }
   }
   if (config.plan.steps.empty() && !selection) {
@@ -90,28 +131,33 @@ void read_entries(const yaml::Node& superbench, Config& config) {
   }
 }
 
+Config config_of(yaml::Node root, std::span<const std::string> overrides, Author author) {
+  Config config;
+  for (const std::string& assignment : overrides) {
+    if (!yaml::apply_override(root, assignment)) {
+      config.warnings.push_back(
+          fmt::format("-C {}: nothing in the config has this path", split(assignment, '=').front()));
+    }
+  }
+  yaml::resolve_references(root);
+  allow_anchors_and({"version", "superbench"}, root, config);
+  const yaml::Node& superbench = root.at("superbench");
+  allow_anchors_and({"enable", "monitor", "env", "var", "benchmarks"}, superbench, config);
+  read_entries(superbench, author, config);
+
+  note_secrets(root, config.secrets);
+  mask_secrets(root, config.secrets);
+  for (std::string& warning : config.warnings) {
+    warning = config.secrets.masked(std::move(warning));
+  }
+  config.resolved_text = yaml::to_text(root);
+  return config;
+}
+
 }  // namespace
 
 Config read_config(yaml::Node root, std::span<const std::string> overrides) {
-  for (const std::string& assignment : overrides) {
-    yaml::apply_override(root, assignment);
-  }
-  yaml::resolve_references(root);
-  root.allow_only({"version", "superbench"});
-  const yaml::Node& superbench = root.at("superbench");
-  superbench.allow_only({"enable", "monitor", "env", "var", "benchmarks"});
-
-  Config config;
-  const auto monitor =
-      superbench.find("monitor") != nullptr ? read_monitor(superbench.at("monitor")) : std::nullopt;
-  read_entries(superbench, config);
-  for (Step& step : config.plan.steps) {
-    step.monitor = monitor;
-  }
-  note_secrets(root, config.secrets);
-  mask_secrets(root, config.secrets);
-  config.resolved_text = yaml::to_text(root);
-  return config;
+  return config_of(std::move(root), overrides, Author::User);
 }
 
 void put_joint_steps_last(Plan& plan) {
@@ -123,13 +169,8 @@ void put_joint_steps_last(Plan& plan) {
 }
 
 Config read_built_in_suite(std::string_view name, std::span<const std::string> overrides) {
-  Config config = read_config(yaml::load(os::built_in_config(fmt::format("{}.yaml", name))), overrides);
-  // Naming a benchmark in `enable` is asking for it.
-  const bool chosen_by_user = std::ranges::any_of(
-      overrides, [](const std::string& assignment) { return assignment.starts_with("superbench.enable="); });
-  for (Step& step : config.plan.steps) {
-    step.optional = !chosen_by_user;
-  }
+  Config config =
+      config_of(yaml::load(os::built_in_config(fmt::format("{}.yaml", name))), overrides, Author::Sb);
   config.plan.screens_hosts = true;
   put_joint_steps_last(config.plan);
   return config;

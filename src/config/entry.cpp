@@ -10,7 +10,12 @@
 namespace sb {
 namespace {
 
-constexpr std::size_t entry_step_limit = 1000;
+/// SuperBench leaves a parameter that is false off the command line, whatever its type.
+bool is_left_out(const yaml::Node& value, const Parameter& parameter) {
+  const std::string word = lower_case(value.scalar);
+  return (word == "false" || word == "no" || word == "off") && !value.quoted &&
+         parameter.type != ValueType::Flag && !parameter.required && !contains(parameter.choices, word);
+}
 
 GivenArguments read_arguments(const yaml::Node& entry, const Descriptor& benchmark) {
   GivenArguments given;
@@ -21,7 +26,8 @@ GivenArguments read_arguments(const yaml::Node& entry, const Descriptor& benchma
       throw InputError(member.location,
                        unknown_name(benchmark.name + " parameter", member.key, parameter_names(benchmark)));
     }
-    if (const std::vector<std::string> written = member.texts(); !written.empty()) {
+    if (const std::vector<std::string> written = member.texts();
+        !written.empty() && !is_left_out(member, *parameter)) {
       given[member.key] =
           located(member.location, member.key, [&] { return checked_items(*parameter, written); });
     }
@@ -33,19 +39,18 @@ GivenArguments read_arguments(const yaml::Node& entry, const Descriptor& benchma
 /// Finds what `name` under `framework` is in the catalogue, and gives the step its defaults.
 void choose_benchmark(const yaml::Node& entry, const yaml::Node& named_at, const std::string& framework,
                       const std::string& name, Step& step) {
-  for (const std::string& candidate : {fmt::format("{}-{}", framework, name), name}) {
-    step.benchmark = candidate;
-    if (const Descriptor* benchmark = find_benchmark(candidate)) {
-      take_defaults(*benchmark, step);
-      step.arguments = read_arguments(entry, *benchmark);
-      return;
-    }
-    if (const auto reason = why_unavailable(candidate)) {
-      step.unavailable = *reason;
-      return;
-    }
+  step.benchmark = framework == "none" ? name : fmt::format("{}-{}", framework, name);
+  const Descriptor* benchmark = find_benchmark(name);
+  if (benchmark != nullptr && (framework == "none" || framework == "pytorch")) {
+    take_defaults(*benchmark, step);
+    step.arguments = read_arguments(entry, *benchmark);
+  } else if (benchmark != nullptr) {
+    step.unavailable = fmt::format("sb does not run {}", framework);
+  } else if (const auto reason = why_unavailable(name)) {
+    step.unavailable = *reason;
+  } else {
+    throw InputError(named_at.location, unknown_name("benchmark", name, config_names()));
   }
-  throw InputError(named_at.location, unknown_name("benchmark", name, config_names()));
 }
 
 /// A step for each framework and model, before modes.
@@ -96,32 +101,45 @@ void take_defaults(const Descriptor& benchmark, Step& step) {
   step.parallel = !benchmark.one_at_a_time;
 }
 
-bool is_enabled(const yaml::Node& entry) {
+void check_entry_keys(const yaml::Node& entry) {
   entry.allow_only({"enable", "timeout", "modes", "frameworks", "models", "parameters"});
-  return entry.find("enable") != nullptr && entry.at("enable").flag();
 }
 
-std::vector<Step> read_entry(const yaml::Node& entry, const Assignments& env) {
+bool is_enabled(const yaml::Node& entry) {
+  const auto enable = std::ranges::find(entry.members(), "enable", &yaml::Node::key);
+  if (enable == entry.members().end()) {
+    return false;
+  }
+  // It is what a template or a shell variable leaves when it is not filled in.
+  if (enable->kind == yaml::Kind::Null) {
+    enable->fail(fmt::format("is empty for '{}'; write true or false", entry.key));
+  }
+  return enable->flag();
+}
+
+std::vector<Step> read_entry(const yaml::Node& entry, PlanSize& size) {
   constexpr std::size_t longest_name = 200;
   if (entry.key.find('/') != std::string::npos || printable(entry.key) != entry.key ||
       entry.key.size() > longest_name) {
     entry.fail(fmt::format("an entry names a folder: no '/', no control characters, at most {} bytes",
                            longest_name));
   }
-  const Step common{.entry = entry.key, .env = env, .timeout_seconds = read_timeout(entry.find("timeout"))};
-  const std::vector<Step> benchmarks = read_benchmarks(entry, common);
+  const Step common{.entry = entry.key, .timeout_seconds = read_timeout(entry.find("timeout"))};
+  std::vector<Step> benchmarks = read_benchmarks(entry, common);
   const std::vector<yaml::Node> modes =
       entry.find("modes") != nullptr ? entry.at("modes").items() : std::vector<yaml::Node>{};
-  if (modes.size() * benchmarks.size() > entry_step_limit) {
-    entry.fail(fmt::format("has more than {} steps", entry_step_limit));
+  if (modes.empty()) {
+    std::ranges::for_each(benchmarks, [&](const Step& step) { size.add(step, entry.location); });
+    return benchmarks;
   }
 
-  std::vector<Step> steps = modes.empty() ? benchmarks : std::vector<Step>{};
+  std::vector<Step> steps;
   int first_rank = 0;
   for (const yaml::Node& mode : modes) {
     for (Step step : benchmarks) {
       apply_mode(mode, step);
       step.first_rank = first_rank;
+      size.add(step, mode.location);
       steps.push_back(std::move(step));
     }
     if (!steps.back().ranks_per_host && &mode != &modes.back()) {

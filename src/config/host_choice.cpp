@@ -9,26 +9,21 @@
 namespace sb {
 namespace {
 
-std::string value_of(const Variables& environment, std::string_view name) {
-  const auto found = environment.find(name);
-  return found == environment.end() ? "" : found->second;
-}
-
 /// None in a prolog, and none under srun, where each task is there to check its own node.
 std::vector<std::string> allocated_nodes(const Variables& environment) {
-  const std::string step = value_of(environment, "SLURM_STEP_ID");
+  const std::string step = value_of("SLURM_STEP_ID", environment);
   // The shell that salloc opens is a step too, with a reserved number near 2^32.
   const bool is_task = !step.empty() && !step.starts_with("429496729") && !step.starts_with('-');
   if (is_task || environment.contains("SLURM_SCRIPT_CONTEXT")) {
     return {};
   }
   return located({"environment"}, "SLURM_JOB_NODELIST",
-                 [&] { return expand_host_names(value_of(environment, "SLURM_JOB_NODELIST")); });
+                 [&] { return expand_host_names(value_of("SLURM_JOB_NODELIST", environment)); });
 }
 
 std::string own_name(const HostChoice& choice, const Variables& environment) {
-  for (const std::string& name : {choice.node_name.value_or(""), value_of(environment, "SB_NODE_NAME"),
-                                  value_of(environment, "SLURMD_NODENAME")}) {
+  for (const std::string& name : {choice.node_name.value_or(""), value_of("SB_NODE_NAME", environment),
+                                  value_of("SLURMD_NODENAME", environment)}) {
     if (!name.empty()) {
       located({"--node-name"}, "this machine's name", [&] { check_host_name(name); });
       return name;
@@ -52,7 +47,7 @@ Inventory choose_hosts(const HostChoice& choice, const Variables& environment) {
     inventory = read_host_file(*choice.file);
   } else if (choice.list) {
     hosts = parse_host_list(*choice.list);
-  } else if (allocation.empty() || allocation == std::vector{value_of(environment, "SLURMD_NODENAME")}) {
+  } else if (allocation.empty() || allocation == std::vector{value_of("SLURMD_NODENAME", environment)}) {
     hosts = {{"localhost"}};
   } else {
     std::ranges::transform(allocation, std::back_inserter(hosts),

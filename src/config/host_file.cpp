@@ -68,7 +68,7 @@ void read_host_line(std::string_view line, const std::string& group, const Locat
   if (words.empty() || words.front().find('=') != std::string::npos) {
     throw InputError(location, "expected a host; a group's variables go under [group:vars]");
   }
-  builder.add_hosts(group, words.front(), std::move(settings), location);
+  builder.add_hosts(group, words.front(), settings, location);
 }
 
 void read_ini(std::span<const std::string> lines, Location location, InventoryBuilder& builder) {
@@ -111,6 +111,18 @@ Settings read_variables(const yaml::Node& node) {
   return settings;
 }
 
+/// Names without variables may stand alone or in a list.
+std::vector<yaml::Node> named_members(const yaml::Node& section) {
+  if (section.kind == yaml::Kind::Map) {
+    return section.members();
+  }
+  std::vector<yaml::Node> members;
+  for (const yaml::Node& name : section.items()) {
+    members.push_back({.key = name.text(), .location = name.location});
+  }
+  return members;
+}
+
 void read_yaml_group(const yaml::Node& group, InventoryBuilder& builder) {
   group.allow_only({"hosts", "vars", "children"});
   builder.declare(group.key);
@@ -121,12 +133,7 @@ void read_yaml_group(const yaml::Node& group, InventoryBuilder& builder) {
       }
       continue;
     }
-    // Ansible takes a lone name in place of a map.
-    const std::vector<yaml::Node> members =
-        section.kind == yaml::Kind::Scalar
-            ? std::vector{yaml::Node{.key = section.scalar, .location = section.location}}
-            : section.members();
-    for (const yaml::Node& member : members) {
+    for (const yaml::Node& member : named_members(section)) {
       if (section.key == "hosts") {
         builder.add_hosts(group.key, member.key, read_variables(member), member.location);
       } else {
@@ -151,7 +158,7 @@ Inventory read_host_file(const std::filesystem::path& path) {
   if (lines.front().starts_with("#!")) {
     throw InputError({path.string()}, "is a program; save its hosts with 'ansible-inventory --list --yaml'");
   }
-  InventoryBuilder builder;
+  InventoryBuilder builder(path.string());
   if (is_yaml(lines)) {
     const yaml::Node root = yaml::parse(join(lines, "\n"), path.string());
     for (const yaml::Node& group : root.members()) {
@@ -160,7 +167,7 @@ Inventory read_host_file(const std::filesystem::path& path) {
   } else {
     read_ini(lines, {path.string()}, builder);
   }
-  return builder.build(path.string());
+  return builder.build();
 }
 
 }  // namespace sb

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -60,12 +61,16 @@ void add_range(std::string_view range, std::vector<std::string>& items) {
   }
 }
 
-std::vector<std::string> expand_pattern(std::string_view pattern) {
-  std::vector<std::string> names(1);
-  while (!pattern.empty()) {
+/// The texts that may stand at each place of a pattern.
+std::vector<std::vector<std::string>> choices_in(std::string_view pattern) {
+  std::vector<std::vector<std::string>> places;
+  for (std::size_t count = 1; !pattern.empty(); check_count(count *= places.back().size())) {
     const bool is_range = pattern.starts_with('[');
     const std::size_t end = pattern.find(is_range ? ']' : '[');
-    std::vector<std::string> items;
+    std::vector<std::string>& items = places.emplace_back();
+    if (places.size() > longest_name) {
+      throw InputError(fmt::format("a host name has at most {} characters", longest_name));
+    }
     if (!is_range) {
       items.emplace_back(pattern.substr(0, std::min(end, longest_name + 1)));
     } else if (end == std::string_view::npos) {
@@ -76,16 +81,22 @@ std::vector<std::string> expand_pattern(std::string_view pattern) {
       }
     }
     pattern.remove_prefix(std::min(is_range ? end + 1 : end, pattern.size()));
-    check_count(names.size() * items.size());
-    std::vector<std::string> longer;
-    for (const std::string& name : names) {
-      for (const std::string& item : items) {
-        check_host_name(longer.emplace_back(name + item));
-      }
-    }
-    names = std::move(longer);
   }
-  return names;
+  return places;
+}
+
+void add_names(std::span<const std::vector<std::string>> places, std::string& front,
+               std::vector<std::string>& names) {
+  if (places.empty()) {
+    check_host_name(names.emplace_back(front));
+    check_count(names.size());
+    return;
+  }
+  const std::size_t length = front.size();
+  for (const std::string& item : places.front()) {
+    add_names(places.subspan(1), front += item, names);
+    front.resize(length);
+  }
 }
 
 }  // namespace
@@ -115,8 +126,8 @@ std::vector<std::string> expand_host_names(std::string_view list) {
       continue;
     }
     if (const std::string_view pattern = trim(list.substr(start, end - start)); !pattern.empty()) {
-      std::ranges::move(expand_pattern(pattern), std::back_inserter(names));
-      check_count(names.size());
+      std::string front;
+      add_names(choices_in(pattern), front, names);
     }
     start = end + 1;
   }

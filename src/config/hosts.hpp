@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.hpp"
+
 // Which hosts a run has, and how to reach them. Everything here throws InputError.
 namespace sb {
 
@@ -29,6 +31,8 @@ struct Host {
   std::string name;
   Connection connection = Connection::Ssh;
   Login login;
+  /// Where a file first names it.
+  Location location;
 };
 
 struct Inventory {

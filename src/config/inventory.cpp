@@ -13,8 +13,22 @@ namespace {
 using Settings = InventoryBuilder::Settings;
 
 constexpr int depth_limit = 64;
-/// A host counts once for each group that lists it.
-constexpr std::size_t mention_limit = 10 * host_limit;
+/// Of hosts, their places in groups and their variables, once ranges and inheritance are worked out.
+constexpr std::size_t mebibyte_limit = 256;
+
+/// About what keeping `text` in a map takes.
+std::size_t bytes_to_keep(std::string_view text) {
+  constexpr std::size_t overhead = 128;
+  return overhead + text.size();
+}
+
+std::size_t bytes_to_keep(const Settings& settings) {
+  std::size_t bytes = 0;
+  for (const auto& [name, variable] : settings) {
+    bytes += bytes_to_keep(variable.value) + variable.location.file.size();
+  }
+  return bytes;
+}
 
 /// Ansible has older names for most of its variables.
 std::string current_name(const std::string& name) {
@@ -64,36 +78,56 @@ void put(Settings& settings, const std::string& name, InventoryBuilder::Variable
   }
 }
 
-}  // namespace
-
-void InventoryBuilder::add_hosts(const std::string& group, std::string pattern, Settings settings,
-                                 const Location& location) {
+/// Takes the user, the port or the address out of `pattern`. Variables win over these.
+void take_login(std::string& pattern, const Location& location, Settings& settings) {
   if (const std::size_t sign = pattern.find('@'); sign != std::string::npos) {
-    settings.emplace("ansible_user", Variable{pattern.substr(0, sign), location});
+    settings.insert({"ansible_user", {pattern.substr(0, sign), location}});
     pattern.erase(0, sign + 1);
   }
-  if (const std::size_t colon = pattern.find_last_not_of("0123456789");
-      colon != std::string::npos && pattern[colon] == ':') {
-    settings.emplace("ansible_port", Variable{pattern.substr(colon + 1), location});
+  const std::size_t colon = pattern.find_last_not_of("0123456789");
+  if (std::ranges::count(pattern, ':') > 1 && pattern.find('[') == std::string::npos) {
+    settings.insert({"ansible_host", {pattern, location}});
+    // In a metric's name a colon stands before a rank.
+    std::ranges::replace_if(pattern, [](char letter) { return letter == ':' || letter == '%'; }, '_');
+  } else if (colon != std::string::npos && pattern[colon] == ':') {
+    settings.insert({"ansible_port", {pattern.substr(colon + 1), location}});
     pattern.resize(colon);
   }
+}
+
+}  // namespace
+
+InventoryBuilder::InventoryBuilder(std::string file)
+    : file_(std::move(file)),
+      bytes_(mebibyte_limit << 20,
+             fmt::format("its hosts, groups and variables expand past the limit of {} MiB", mebibyte_limit)) {
+}
+
+void InventoryBuilder::add_hosts(const std::string& group, std::string pattern, const Settings& written,
+                                 const Location& location) {
+  Settings settings;
+  for (const auto& [key, variable] : written) {
+    put(settings, key, variable);
+  }
+  take_login(pattern, location, settings);
   declare(group);
   for (const std::string& name : located(location, "host", [&] { return expand_host_names(pattern); })) {
+    bytes_.spend(bytes_to_keep(name) + bytes_to_keep(group) + bytes_to_keep(settings), location);
     const auto [found, is_new] = position_of_.emplace(name, members_.size());
-    Member& member = is_new ? members_.emplace_back(Member{name}) : members_[found->second];
+    Member& member = is_new ? members_.emplace_back(Member{name, location}) : members_[found->second];
     member.groups.insert(group);
     for (const auto& [key, variable] : settings) {
-      put(member.settings, key, variable);
+      member.settings[key] = variable;
     }
-    if (members_.size() > host_limit || ++mentions_ > mention_limit) {
-      throw InputError(location, fmt::format("passes the limit of {} hosts, or of {} places in groups",
-                                             host_limit, mention_limit));
+    if (members_.size() > host_limit) {
+      throw InputError(location, fmt::format("names more than the limit of {} hosts", host_limit));
     }
   }
 }
 
 void InventoryBuilder::add_child(const std::string& group, const std::string& child,
                                  const Location& location) {
+  bytes_.spend(bytes_to_keep(group), location);
   declare(group);
   mention(child, location).parents.insert(group);
 }
@@ -111,11 +145,12 @@ InventoryBuilder::Group& InventoryBuilder::mention(const std::string& group, con
   return groups_.emplace(group, Group{.undeclared_at = location}).first->second;
 }
 
-int InventoryBuilder::depth_of(const std::string& group, std::map<std::string, int>& depths,
-                               int steps) const {
+int InventoryBuilder::depth_of(const std::string& group, std::map<std::string, int>& depths, int steps) {
   if (steps > depth_limit) {
-    throw InputError(fmt::format("'{}' is its own child, or is nested over {} deep", group, depth_limit));
+    throw InputError({file_}, fmt::format("the group '{}' is its own child, or is nested over {} deep", group,
+                                          depth_limit));
   }
+  bytes_.spend(bytes_to_keep(group) + bytes_to_keep(groups_.at(group).settings), {file_});
   if (!depths.contains(group)) {
     int depth = 1;
     for (const std::string& parent : groups_.at(group).parents) {
@@ -127,7 +162,7 @@ int InventoryBuilder::depth_of(const std::string& group, std::map<std::string, i
 }
 
 /// As in Ansible, a child group wins over its parents, and among equals the last by name.
-Settings InventoryBuilder::inherited_settings(const std::set<std::string>& groups) const {
+Settings InventoryBuilder::inherited_settings(const std::set<std::string>& groups) {
   std::map<std::string, int> depths = {{"all", 0}};
   for (const std::string& group : groups) {
     depth_of(group, depths, 0);
@@ -143,33 +178,35 @@ Settings InventoryBuilder::inherited_settings(const std::set<std::string>& group
   return settings;
 }
 
-Inventory InventoryBuilder::build(const std::string& file) const {
+Inventory InventoryBuilder::build() {
   for (const auto& [name, group] : groups_) {
     if (group.undeclared_at) {
       throw InputError(*group.undeclared_at, fmt::format("there is no group '{}'", name));
     }
   }
   if (members_.empty()) {
-    throw InputError({file}, "names no host");
+    throw InputError({file_}, "names no host");
   }
   Inventory inventory;
   std::map<std::set<std::string>, Settings> by_groups;
   for (const Member& member : members_) {
     const auto [inherited, is_new] = by_groups.emplace(member.groups, Settings{});
     if (is_new) {
-      inherited->second = located({file}, "group", [&] { return inherited_settings(member.groups); });
+      inherited->second = inherited_settings(member.groups);
     }
     Settings settings = member.settings;
     settings.insert(inherited->second.begin(), inherited->second.end());
+    bytes_.spend(bytes_to_keep(settings), {file_});
     if (const auto password = settings.extract("ansible_password")) {
       inventory.warnings = {to_string(password.mapped().location) +
                             ": the password is not used; sb needs a key"};
     }
-    Host& host = inventory.hosts.emplace_back(Host{member.name});
+    Host& host = inventory.hosts.emplace_back(Host{.name = member.name, .location = member.location});
     for (const auto& setting : settings) {
       located(setting.second.location, setting.first,
               [&] { apply(setting.first, setting.second.value, host); });
     }
+    bytes_.spend(host.login.ssh_arguments.size() * sizeof(std::string), {file_});
   }
   return inventory;
 }

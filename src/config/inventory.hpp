@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "config/hosts.hpp"
-#include "core/error.hpp"
+#include "core/allowance.hpp"
 
 namespace sb {
 
@@ -19,14 +19,17 @@ class InventoryBuilder {
   };
   using Settings = std::map<std::string, Variable>;
 
-  /// `pattern` may hold ranges, `user@` in front and `:port` behind.
-  void add_hosts(const std::string& group, std::string pattern, Settings settings, const Location& location);
+  explicit InventoryBuilder(std::string file);
+
+  /// `pattern` may hold ranges, `user@` in front and `:port` behind, or be an IPv6 address.
+  void add_hosts(const std::string& group, std::string pattern, const Settings& written,
+                 const Location& location);
   void add_child(const std::string& group, const std::string& child, const Location& location);
   void set(const std::string& group, const std::string& name, Variable variable);
   /// Makes the group known, even if it stays empty.
   void declare(const std::string& group);
 
-  Inventory build(const std::string& file) const;
+  Inventory build();
 
  private:
   struct Group {
@@ -37,18 +40,20 @@ class InventoryBuilder {
   };
   struct Member {
     std::string name;
+    Location location;
     Settings settings;
     std::set<std::string> groups;
   };
 
   Group& mention(const std::string& group, const Location& location);
-  Settings inherited_settings(const std::set<std::string>& groups) const;
-  int depth_of(const std::string& group, std::map<std::string, int>& depths, int steps) const;
+  Settings inherited_settings(const std::set<std::string>& groups);
+  int depth_of(const std::string& group, std::map<std::string, int>& depths, int steps);
 
+  std::string file_;
+  Allowance bytes_;
   std::map<std::string, Group> groups_{{"all", {}}, {"ungrouped", {}}};
   std::vector<Member> members_;
   std::map<std::string, std::size_t> position_of_;
-  std::size_t mentions_ = 0;
 };
 
 }  // namespace sb

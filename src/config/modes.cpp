@@ -10,6 +10,7 @@ namespace sb {
 namespace {
 
 constexpr int rank_limit = 1024;
+constexpr int usual_gpu_count = 8;
 
 void read_topology(const yaml::Node& node, Pattern& pattern) {
   constexpr int most_hops = 64;
@@ -56,36 +57,60 @@ void read_grouping(const yaml::Node& mode, Step& step) {
   }
 }
 
-/// Finds mistakes in `env` or `prefix` now, by working them out for one rank.
-void try_launch(const yaml::Node& node, Step step) {
-  located(node.location, node.key, [&] { resolve_launch({.step = std::move(step)}, {}); });
+/// Stands in for the variables that `text` may take from its host.
+void add_stand_ins(const std::string& text, Variables& inherited) {
+  static const Regex name("[A-Za-z_][A-Za-z0-9_]*");
+  std::string_view rest = std::string_view(text).substr(std::min(text.find('$'), text.size()));
+  while (const auto found = name.search(rest)) {
+    inherited.emplace(found->front(), "1");
+    rest = {found->front().end(), rest.end()};
+  }
+}
+
+/// Finds mistakes in `env` or `prefix` now, by working them out for the first and the last rank.
+void try_launch(const yaml::Node& node, const Step& step) {
+  Variables inherited;
+  add_stand_ins(step.prefix, inherited);
+  for (const auto& [name, value] : step.env) {
+    add_stand_ins(value, inherited);
+  }
+  const int ranks = step.ranks_per_host.value_or(usual_gpu_count);
+  Task task{.step = {.grouping = step.grouping, .prefix = step.prefix, .env = step.env}};
+  for (const int rank : {0, ranks - 1}) {
+    task.position = {.local_rank = rank, .local_size = ranks, .group_rank = rank, .group_size = ranks};
+    located(node.location, node.key, [&] { resolve_launch(task, inherited); });
+  }
 }
 
 /// Only GPCNeT's data travels through MPI, in a job that sb starts by its own means.
-void add_transport_settings(const yaml::Node& mca, Step& step) {
+void add_transport_settings(yaml::Node mca, Step& step) {
   static const Regex about_starting("^(plm|routed|oob|orte)(_|$)");
-  for (const auto& [name, value] : read_env(&mca)) {
-    if (!about_starting.search(name)) {
-      step.env.emplace_back("OMPI_MCA_" + name, value);
-    }
+  std::erase_if(mca.children, [](const yaml::Node& setting) { return about_starting.matches(setting.key); });
+  for (yaml::Node& setting : mca.children) {
+    setting.key.insert(0, "OMPI_MCA_");
   }
+  add_env(&mca, step);
 }
 
 }  // namespace
 
-Assignments read_env(const yaml::Node* env) {
-  Assignments assignments;
-  for (const yaml::Node& variable : env != nullptr ? env->members() : std::vector<yaml::Node>{}) {
+void add_env(const yaml::Node* env, Step& step) {
+  if (env == nullptr) {
+    return;
+  }
+  for (const yaml::Node& variable : env->members()) {
     if (!is_variable_name(variable.key)) {
       variable.fail("is no name for an environment variable");
     }
     // Null forwards the variable, which workers inherit anyway.
     if (variable.kind != yaml::Kind::Null) {
-      assignments.emplace_back(variable.key, variable.text());
-      try_launch(variable, {.env = {assignments.back()}});
+      step.env.emplace_back(variable.key, variable.text());
+      try_launch(
+          variable,
+          {.grouping = step.grouping, .ranks_per_host = step.ranks_per_host, .env = {step.env.back()}});
     }
   }
-  return assignments;
+  try_launch(*env, step);
 }
 
 void apply_mode(const yaml::Node& mode, Step& step) {
@@ -98,6 +123,9 @@ void apply_mode(const yaml::Node& mode, Step& step) {
 
   const bool parallel = mode.find("parallel") == nullptr || mode.at("parallel").flag();
   if (name.text() == "local") {
+    if (const yaml::Node* pattern = mode.find("pattern")) {
+      pattern->fail("the ranks of mode 'local' work alone; a pattern needs mode 'mpi'");
+    }
     // SuperBench hands this one the run's hosts in a file.
     const bool needs_all_hosts = step.benchmark == "tcp-connectivity" && !step.arguments.contains("hostfile");
     step.grouping = needs_all_hosts ? Grouping::AcrossHosts : Grouping::None;
@@ -105,7 +133,7 @@ void apply_mode(const yaml::Node& mode, Step& step) {
     step.parallel = parallel;
   } else {
     read_grouping(mode, step);
-    step.ranks_per_host = name.text() == "mpi" ? std::nullopt : std::optional(8);
+    step.ranks_per_host = name.text() == "mpi" ? std::nullopt : std::optional(usual_gpu_count);
     step.parallel = true;
   }
   if (const yaml::Node* proc_num = mode.find("proc_num")) {
@@ -114,7 +142,7 @@ void apply_mode(const yaml::Node& mode, Step& step) {
   if (const yaml::Node* mca = mode.find("mca"); mca != nullptr && step.benchmark.starts_with("gpcnet-")) {
     add_transport_settings(*mca, step);
   }
-  std::ranges::move(read_env(mode.find("env")), std::back_inserter(step.env));
+  add_env(mode.find("env"), step);
   if (const yaml::Node* prefix = mode.find("prefix")) {
     step.prefix = prefix->text();
     try_launch(*prefix, step);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/shell_words.hpp"
 #include "core/text.hpp"
 
 namespace sb::yaml {
@@ -17,6 +18,11 @@ auto parsed(const Node& node, Parse parse) {
 }
 
 }  // namespace
+
+std::size_t weight_of(const Node& node) {
+  constexpr std::size_t bytes_a_value = 64;
+  return 1 + (node.key.size() + node.scalar.size()) / bytes_a_value;
+}
 
 void Node::fail(std::string_view cause) const {
   throw InputError(location, key.empty() ? std::string(cause) : fmt::format("{}: {}", key, cause));
@@ -55,6 +61,10 @@ std::vector<Node> Node::items() const {
 }
 
 const std::string& Node::text() const {
+  if (kind == Kind::Map && children.size() == 1 && is_variable_name(children.front().key) &&
+      children.front().kind == Kind::Null) {
+    fail(fmt::format("{{{}}} is a template's placeholder; fill it in, or quote it", children.front().key));
+  }
   if (kind != Kind::Scalar) {
     fail(kind == Kind::Null ? "a value is missing" : "expected a single value here");
   }

@@ -22,6 +22,10 @@ struct Node {
   /// A scalar as written. The reader gives it a type, so `16:32` never becomes a base-60 number.
   std::string scalar;
   bool quoted = false;
+  /// It, or a value inside it, defines an anchor.
+  bool has_anchor = false;
+  /// An override put it here.
+  bool overridden = false;
   /// In file order.
   std::vector<Node> children;
   /// A map's member is located at its key.
@@ -52,15 +56,19 @@ inline constexpr std::size_t depth_limit = 64;
 /// Counted after aliases are expanded.
 inline constexpr std::size_t node_limit = 500'000;
 
+/// What a node without its children counts for against `node_limit`. Long text counts as several values.
+std::size_t weight_of(const Node& node);
+
 /// `origin` names the text in messages.
 Node parse(const std::string& text, const std::string& origin);
 Node load(const std::filesystem::path& path);
 std::string to_text(const Node& node);
 
 /// Applies `a.b=value`: maps merge, all else replaces. A step may be a list's index, or `*` for every child.
-void apply_override(Node& root, const std::string& assignment);
+/// False if a path through `*` found nothing to change.
+bool apply_override(Node& root, const std::string& assignment);
 
-/// Replaces each `${a.b}` that names a value in the file. A shell's `${NAME}` stays.
+/// Replaces each `${a.b}` with the value that it names. A shell's `${NAME}` stays, and so does `\${a.b}`.
 void resolve_references(Node& root);
 
 }  // namespace sb::yaml

@@ -11,8 +11,10 @@
 #include <map>
 #include <optional>
 #include <sstream>
+#include <utility>
 
 #include "config/yaml.hpp"
+#include "core/allowance.hpp"
 #include "core/text.hpp"
 #include "os/files.hpp"
 
@@ -42,6 +44,10 @@ std::vector<Node> merged_members(std::vector<Node> written) {
   return members;
 }
 
+Allowance node_allowance() {
+  return {node_limit, fmt::format("with its aliases expanded, the file has over {} values", node_limit)};
+}
+
 class TreeBuilder final : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string origin) : origin_(std::move(origin)) {}
@@ -49,7 +55,12 @@ class TreeBuilder final : public YAML::EventHandler {
   Node take_root() { return root_ ? std::move(*root_) : Node{.location = {origin_}}; }
   const std::vector<std::string>& anchor_names() const { return anchor_names_; }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  /// yaml-cpp finds one empty document after another in front of a stray ',' or ']'.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+      throw InputError(at(mark), "not valid YAML: a stray character");
+    }
+  }
   void OnDocumentEnd() override {}
   void OnAnchor(const YAML::Mark& /*mark*/, const std::string& name) override {
     anchor_names_.push_back(name);
@@ -70,6 +81,7 @@ class TreeBuilder final : public YAML::EventHandler {
     count(found->second, at(mark), open_.size());
     Node copy = found->second;
     copy.location = at(mark);
+    copy.has_anchor = false;
     add(std::move(copy), YAML::NullAnchor);
   }
 
@@ -94,13 +106,9 @@ class TreeBuilder final : public YAML::EventHandler {
 
   Location at(const YAML::Mark& mark) const { return {origin_, mark.line + 1}; }
 
-  /// Counts a tree that is about to be copied against the limits. Long text counts as several values.
+  /// Counts a tree that is about to be copied against the limits.
   void count(const Node& node, const Location& location, std::size_t depth) {
-    nodes_ += 1 + (node.key.size() + node.scalar.size()) / 256;
-    if (nodes_ > node_limit) {
-      throw InputError(location,
-                       fmt::format("with its aliases expanded, the file has over {} values", node_limit));
-    }
+    nodes_.spend(weight_of(node), location);
     if (depth > depth_limit) {
       throw InputError(location, fmt::format("nested deeper than the limit of {}", depth_limit));
     }
@@ -127,6 +135,7 @@ class TreeBuilder final : public YAML::EventHandler {
     count(anchor == YAML::NullAnchor ? Node{} : node, node.location, open_.size());
     if (anchor != YAML::NullAnchor) {
       anchors_[anchor] = node;
+      node.has_anchor = true;
     }
     if (open_.empty()) {
       set_root(std::move(node));
@@ -144,6 +153,7 @@ class TreeBuilder final : public YAML::EventHandler {
       name_member(node, *parent.key);
       parent.key.reset();
     }
+    parent.node.has_anchor |= node.has_anchor;
     parent.node.children.push_back(std::move(node));
   }
 
@@ -172,7 +182,8 @@ class TreeBuilder final : public YAML::EventHandler {
   std::map<YAML::anchor_t, Node> anchors_;
   std::vector<std::string> anchor_names_;
   std::optional<Node> root_;
-  std::size_t nodes_ = 0;
+  Allowance nodes_ = node_allowance();
+  std::optional<int> document_start_;
 };
 
 std::string explain(const YAML::Exception& error, const std::string& text, const TreeBuilder& builder) {
@@ -186,6 +197,9 @@ std::string explain(const YAML::Exception& error, const std::string& text, const
   }
   if (line.find('\t') < line.find_first_not_of(" \t")) {
     return "this line is indented with a tab; YAML takes only spaces";
+  }
+  if (line.starts_with("```")) {
+    return "this is the fence of a Markdown block; take it out";
   }
   return "not valid YAML: " + error.msg;
 }
@@ -227,6 +241,11 @@ void emit(YAML::Emitter& out, const Node& node) {
 }  // namespace
 
 Node parse(const std::string& text, const std::string& origin) {
+  if (text.size() > size_limit) {
+    throw InputError({origin}, fmt::format("is larger than YAML's limit of {} MiB", size_limit >> 20));
+  }
+  // yaml-cpp holds a whole line of brackets in memory before it reports the first.
+  node_allowance().spend(std::ranges::count(text, '[') + std::ranges::count(text, '{'), {origin});
   refuse_invisible_mistakes(text, origin);
   std::istringstream stream(text);
   TreeBuilder builder(origin);

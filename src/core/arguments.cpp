@@ -12,13 +12,18 @@
 namespace sb {
 namespace {
 
+constexpr std::size_t item_limit = 10'000;
+
 std::int64_t whole_value(const Parameter& parameter, std::string_view item) {
   return parameter.type == ValueType::Bytes ? parse_bytes(item) : parse_integer(item);
 }
 
-void check_minimum(const Parameter& parameter, double value) {
+void check_bounds(const Parameter& parameter, double value) {
   if (parameter.minimum && value < *parameter.minimum) {
     throw InputError(fmt::format("{} is below the minimum of {}", value, *parameter.minimum));
+  }
+  if (parameter.maximum && value > *parameter.maximum) {
+    throw InputError(fmt::format("{} is above the maximum of {}", value, *parameter.maximum));
   }
 }
 
@@ -29,10 +34,10 @@ std::string checked_item(const Parameter& parameter, std::string item) {
       break;
     case ValueType::Integer:
     case ValueType::Bytes:
-      check_minimum(parameter, static_cast<double>(whole_value(parameter, item)));
+      check_bounds(parameter, static_cast<double>(whole_value(parameter, item)));
       break;
     case ValueType::Real:
-      check_minimum(parameter, parse_real(item));
+      check_bounds(parameter, parse_real(item));
       break;
     case ValueType::Word:
     case ValueType::Line:
@@ -59,6 +64,9 @@ std::vector<std::string> checked_items(const Parameter& parameter, std::span<con
     const bool kept_whole = parameter.type == ValueType::Line;
     for (std::string& word : kept_whole ? std::vector{text} : split_words(text)) {
       items.push_back(checked_item(parameter, std::move(word)));
+      if (items.size() > item_limit) {
+        throw InputError(fmt::format("has more than the limit of {} values", item_limit));
+      }
     }
   }
   if (!parameter.is_list && items.size() != 1) {

@@ -134,7 +134,7 @@ inline void to_json(Json& json, const Envelope& envelope) {
 }
 
 inline void from_json(const Json& json, Envelope& envelope) {
-  json.at("host").get_to(envelope.host);
+  get_value(json.at("host"), envelope.host);
   from_json(json, envelope.message);
 }
 

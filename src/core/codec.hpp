@@ -11,7 +11,7 @@ namespace sb {
 template <class Value>
 std::string encode(const Value& value, int indent = 0);
 
-/// Fields that are absent keep their defaults, and unknown ones are ignored. Throws InputError.
+/// Absent fields keep their defaults, but for enumerations; unknown ones are ignored. Throws InputError.
 template <class Value>
 Value decode(std::string_view text);
 

@@ -1,7 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
 
 // For the few files that read or write JSON themselves.
 namespace sb {
@@ -27,9 +33,36 @@ void put_field(Json& json, const char* name, const std::optional<Value>& value) 
 }
 
 template <class Value>
+void get_value(const Json& json, Value& value) {
+  json.get_to(value);
+}
+
+/// The library would cast any number, and so read 0.5 or 4294967296 as the return code 0.
+template <std::signed_integral Integer>
+void get_value(const Json& json, Integer& value) {
+  const bool fits = json.is_number_unsigned()
+                        ? std::in_range<Integer>(json.get<std::uint64_t>())
+                        : json.is_number_integer() && std::in_range<Integer>(json.get<std::int64_t>());
+  if (!fits) {
+    throw InputError("expected a whole number that fits its field");
+  }
+  json.get_to(value);
+}
+
+inline void get_value(const Json& json, std::vector<int>& values) {
+  values.clear();
+  for (const Json& item : json.get_ref<const Json::array_t&>()) {
+    get_value(item, values.emplace_back());
+  }
+}
+
+/// An enumeration must be there, since its default would stand for a pass.
+template <class Value>
 void get_field(const Json& json, const char* name, Value& value) {
-  if (const auto found = json.find(name); found != json.end() && !found->is_null()) {
-    found->get_to(value);
+  if constexpr (std::is_enum_v<Value>) {
+    json.at(name).get_to(value);
+  } else if (const auto found = json.find(name); found != json.end() && !found->is_null()) {
+    get_value(*found, value);
   }
 }
 

@@ -54,7 +54,7 @@ std::string fill_placeholders(std::string_view text, const Position& at) {
     } else if (name == "proc_rank" || name == "proc_num") {
       filled += std::to_string(name == "proc_rank" ? at.local_rank : at.local_size);
       i += close;
-    } else if (is_variable_name(name) && !filled.ends_with('$')) {
+    } else if ((is_variable_name(name) || name.starts_with("proc_")) && !filled.ends_with('$')) {
       throw InputError(unknown_name("placeholder", name, std::vector<std::string>{"proc_rank", "proc_num"}));
     } else {
       filled += text[i];
@@ -107,21 +107,20 @@ Launch resolve_launch(const Task& task, const Variables& inherited) {
   Launch launch{.variables = rank_variables(task)};
   Variables known = launch.variables;
   known.insert(inherited.begin(), inherited.end());
+  std::size_t size = 0;
   const auto set = [&](const std::string& name, const std::string& value) {
+    check_expanded_size(size += name.size() + value.size());
     launch.settings[name] = launch.variables[name] = known[name] = value;
   };
 
   for (const auto& [name, value] : task.step.env) {
     set(name, expand(fill_placeholders(value, task.position), known));
   }
-  for (const std::string& word : expand_words(fill_placeholders(task.step.prefix, task.position), known)) {
-    const std::string name = word.substr(0, word.find('='));
-    if (launch.wrapper.empty() && name.size() < word.size() && is_variable_name(name)) {
-      set(name, word.substr(name.size() + 1));
-    } else {
-      launch.wrapper.push_back(word);
-    }
+  SimpleCommand prefix = expand_command(fill_placeholders(task.step.prefix, task.position), known);
+  for (const auto& [name, value] : prefix.assignments) {
+    set(name, value);
   }
+  launch.wrapper = std::move(prefix.words);
   if (const auto binding = numactl_binding(launch.wrapper)) {
     launch.binding = *binding;
     launch.wrapper.clear();

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -30,9 +30,15 @@ bool take(std::string_view& rest, std::string_view prefix) {
   return found;
 }
 
-std::string value_of(std::string_view name, const Variables& variables) {
-  const auto found = variables.find(name);
-  return found == variables.end() ? "" : found->second;
+bool is_blank(char letter) {
+  return std::isspace(static_cast<unsigned char>(letter)) != 0;
+}
+
+/// A backslash before a line's end only joins the lines.
+void skip_blanks(std::string_view& rest) {
+  while (!rest.empty() && (is_blank(rest.front()) || rest.starts_with("\\\n"))) {
+    rest.remove_prefix(1);
+  }
 }
 
 /// Evaluates the inside of `$(( ))`: whole numbers, variables, + - * / % and brackets.
@@ -48,14 +54,15 @@ class Arithmetic {
 
  private:
   bool next_is(std::string_view token) {
-    while (take(rest_, " ")) {
-    }
+    skip_blanks(rest_);
     return take(rest_, token);
   }
 
   void expect(std::string_view token) {
     if (!next_is(token)) {
-      throw InputError(fmt::format("expected '{}' in $(( )) before '{}'", token, rest_));
+      // More of the text could be a secret.
+      throw InputError(fmt::format("expected '{}' in $(( )), which takes + - * / and %, before '{}'", token,
+                                   rest_.substr(0, 1)));
     }
   }
 
@@ -114,6 +121,9 @@ class Arithmetic {
     }
     const bool braced = next_is("$") && next_is("{");
     const std::string_view word = take_name(rest_);
+    if (word.empty()) {
+      throw InputError("a number is missing in $(( ))");
+    }
     if (braced) {
       expect("}");
     }
@@ -154,57 +164,124 @@ void refuse_shell_syntax(std::string_view rest, bool quoted) {
   }
 }
 
-/// Takes one word from the front of `rest`. Without `variables`, `$` is an ordinary letter.
-std::string take_word(std::string_view& rest, const Variables* variables) {
-  std::string word;
-  char quote = 0;
-  while (!rest.empty() && (quote != 0 || std::isspace(static_cast<unsigned char>(rest.front())) == 0)) {
-    if (variables != nullptr && quote != '\'') {
-      if (const auto expansion = take_expansion(rest, *variables)) {
-        word += *expansion;
-        continue;
-      }
-      refuse_shell_syntax(rest, quote != 0);
-    }
-    const char letter = rest.front();
-    rest.remove_prefix(1);
-    if (quote == 0 && (letter == '\'' || letter == '"')) {
-      quote = letter;
-    } else if (letter == quote) {
-      quote = 0;
-    } else if (letter == '\\' && quote != '\'' && !rest.empty()) {
-      word += rest.front();
-      rest.remove_prefix(1);
-    } else {
-      word += letter;
-    }
-  }
-  if (quote != 0) {
-    throw InputError(fmt::format("the quote {} is never closed", quote));
-  }
-  return word;
-}
+/// Reads words as a shell does. Where `variables` is null, `$` is an ordinary letter.
+class WordReader {
+ public:
+  explicit WordReader(std::string_view text) : rest_(text) {}
 
-std::vector<std::string> words_of(std::string_view text, const Variables* variables) {
-  std::vector<std::string> words;
-  while (!text.empty()) {
-    if (std::isspace(static_cast<unsigned char>(text.front())) != 0) {
-      text.remove_prefix(1);
-    } else {
-      words.push_back(take_word(text, variables));
+  /// Takes `NAME=` if it comes next.
+  std::optional<std::string> take_assigned_name() {
+    skip_blanks(rest_);
+    std::string_view ahead = rest_;
+    const std::string_view name = take_name(ahead);
+    if (!is_variable_name(name) || !take(ahead, "=")) {
+      return std::nullopt;
+    }
+    rest_ = ahead;
+    return std::string(name);
+  }
+
+  std::string take_value(const Variables& variables) {
+    read_word(&variables, false);
+    return std::exchange(word_, std::nullopt).value_or("");
+  }
+
+  std::vector<std::string> take_words(const Variables* variables) {
+    for (skip_blanks(rest_); !rest_.empty(); skip_blanks(rest_)) {
+      read_word(variables, true);
+      end_word();
+    }
+    return std::move(words_);
+  }
+
+ private:
+  void add(std::string_view letters) { (word_ ? *word_ : word_.emplace()) += letters; }
+
+  void end_word() {
+    if (word_) {
+      words_.push_back(std::move(*word_));
+      word_.reset();
     }
   }
-  return words;
-}
+
+  void add_expansion(std::string_view expansion, bool splits) {
+    check_expanded_size(expanded_size_ += expansion.size());
+    for (const char& letter : expansion) {
+      if (splits && is_blank(letter)) {
+        end_word();
+      } else {
+        add({&letter, 1});
+      }
+    }
+  }
+
+  bool escape_comes(char quote) const {
+    constexpr std::string_view special_in_double_quotes = "$`\"\\\n";
+    return rest_.size() > 1 && rest_.front() == '\\' &&
+           (quote == 0 || (quote == '"' && special_in_double_quotes.find(rest_[1]) != std::string::npos));
+  }
+
+  void read_word(const Variables* variables, bool splits_expansions) {
+    char quote = 0;
+    while (!rest_.empty() && (quote != 0 || !is_blank(rest_.front()))) {
+      if (variables != nullptr && quote != '\'') {
+        if (const auto expansion = take_expansion(rest_, *variables)) {
+          add_expansion(*expansion, splits_expansions && quote == 0);
+          continue;
+        }
+        refuse_shell_syntax(rest_, quote != 0);
+      }
+      const bool escaped = escape_comes(quote);
+      const std::string_view letter = rest_.substr(escaped ? 1 : 0, 1);
+      rest_.remove_prefix(escaped ? 2 : 1);
+      const bool is_quote = letter == "'" || letter == "\"";
+      if (!escaped && is_quote && (quote == 0 || quote == letter.front())) {
+        quote = quote == 0 ? letter.front() : '\0';
+        add("");
+      } else if (!escaped || letter != "\n") {
+        add(letter);
+      }
+    }
+    if (quote != 0) {
+      throw InputError(fmt::format("the quote {} is never closed", quote));
+    }
+  }
+
+  std::string_view rest_;
+  std::vector<std::string> words_;
+  /// Unset until a letter or a quote begins it.
+  std::optional<std::string> word_;
+  std::size_t expanded_size_ = 0;
+};
 
 }  // namespace
 
-std::vector<std::string> split_words(std::string_view text) {
-  return words_of(text, nullptr);
+std::string value_of(std::string_view name, const Variables& variables) {
+  const auto found = variables.find(name);
+  return found == variables.end() ? "" : found->second;
 }
 
-std::vector<std::string> expand_words(std::string_view text, const Variables& variables) {
-  return words_of(text, &variables);
+void check_expanded_size(std::size_t size) {
+  constexpr std::size_t limit_kib = 256;
+  if (size > limit_kib << 10) {
+    throw InputError(fmt::format("expands past the limit of {} KiB", limit_kib));
+  }
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  return WordReader(text).take_words(nullptr);
+}
+
+SimpleCommand expand_command(std::string_view text, const Variables& variables) {
+  // An assignment sees those before it, and the words see none.
+  Variables assigned = variables;
+  WordReader reader(text);
+  SimpleCommand command;
+  while (const auto name = reader.take_assigned_name()) {
+    command.assignments[*name] = assigned[*name] = reader.take_value(assigned);
+  }
+  command.words = reader.take_words(&variables);
+  return command;
 }
 
 std::string expand(std::string_view text, const Variables& variables) {
@@ -212,6 +289,7 @@ std::string expand(std::string_view text, const Variables& variables) {
   while (!text.empty()) {
     if (const auto expansion = take_expansion(text, variables)) {
       expanded += *expansion;
+      check_expanded_size(expanded.size());
     } else {
       expanded += text.front();
       text.remove_prefix(1);

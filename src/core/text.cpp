@@ -28,9 +28,25 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+/// YAML 1.1 and Python write 1_000_000.
+std::string without_separators(std::string_view text) {
+  const auto is_digit = [&](std::size_t at) {
+    return at < text.size() && text[at] >= '0' && text[at] <= '9';
+  };
+  std::string kept;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '_' || !is_digit(at - 1) || !is_digit(at + 1)) {
+      kept += text[at];
+    }
+  }
+  return kept;
+}
+
 template <class Number>
 Number parse_number(std::string_view text, std::string_view expected) {
-  const std::string_view digits = text.starts_with('+') ? text.substr(1) : text;
+  const std::string written = without_separators(text);
+  const std::string_view digits =
+      std::string_view(written).substr(written.starts_with('+') && !written.starts_with("+-") ? 1 : 0);
   Number value{};
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
   if (error != std::errc{} || end != digits.end() || !std::isfinite(value)) {
@@ -105,7 +121,7 @@ std::string unknown_name(std::string_view kind, std::string_view name,
 
 std::int64_t parse_integer(std::string_view text) {
   const auto value = parse_number<std::int64_t>(text, "a whole number");
-  if (text.starts_with('0') && value > 7) {
+  if (text[text.find_first_not_of("+-")] == '0' && (value > 7 || value < -7)) {
     throw InputError(fmt::format("'{}' could be octal or decimal; write it without the leading zero", text));
   }
   return value;
@@ -117,17 +133,17 @@ double parse_real(std::string_view text) {
 
 bool parse_flag(std::string_view text) {
   const std::string word = lower_case(text);
-  if (word == "true" || word == "yes" || word == "on") {
+  if (word == "true" || word == "yes" || word == "on" || word == "1") {
     return true;
   }
-  if (word == "false" || word == "no" || word == "off") {
+  if (word == "false" || word == "no" || word == "off" || word == "0") {
     return false;
   }
   throw InputError(fmt::format("'{}' is neither true nor false", text));
 }
 
 std::int64_t parse_bytes(std::string_view text) {
-  const std::size_t unit_start = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::size_t unit_start = std::min(text.find_first_not_of("0123456789._"), text.size());
   const std::string unit = lower_case(text.substr(unit_start));
   double scale = unit.empty() || unit == "b" ? 1 : 0;
   double power = 1;
@@ -139,7 +155,7 @@ std::int64_t parse_bytes(std::string_view text) {
   }
   constexpr double largest = 0x1p53;
   const double bytes = unit_start > 0 && scale > 0 ? parse_real(text.substr(0, unit_start)) * scale : -1;
-  if (bytes < 0 || bytes > largest) {
+  if (bytes < 0 || bytes > largest || (scale == 1 && bytes != std::floor(bytes))) {
     throw InputError(fmt::format("'{}' is not a size such as 4096, 1K or 16G", text));
   }
   return static_cast<std::int64_t>(bytes);

@@ -30,7 +30,7 @@ std::string unknown_name(std::string_view kind, std::string_view name,
 // These throw InputError.
 std::int64_t parse_integer(std::string_view text);
 double parse_real(std::string_view text);
-/// The words of YAML 1.1: true, yes and on, or false, no and off.
+/// True, yes, on and 1, or false, no, off and 0.
 bool parse_flag(std::string_view text);
 /// A count of bytes with an optional binary unit: 4096, 1K, 16G, 2MiB.
 std::int64_t parse_bytes(std::string_view text);

@@ -94,6 +94,10 @@ TEST(Config, MistakesGiveTheLineAndTheNearestName) {
               HasSubstr("c.yaml:5: name: unknown mode 'locl'; the nearest is 'local'"));
   EXPECT_THAT(error_in(on + "modes: [{name: local, prefix: 'X={proc_rnk}'}]"),
               HasSubstr("the nearest is 'proc_rank'"));
+  EXPECT_THAT(error_in(on + "modes: [{name: local, proc_num: {NUM_GPU}}]"),
+              HasSubstr("proc_num: {NUM_GPU} is a template's placeholder"));
+  EXPECT_THAT(error_in(on + "modes: [{name: local, pattern: {type: pair-wise}}]"),
+              HasSubstr("needs mode 'mpi'"));
   EXPECT_THAT(error_in("command: {enable: true}"), HasSubstr("'run' is required"));
   EXPECT_THAT(error_in("command:../x: {enable: true}"), HasSubstr("names a folder"));
   EXPECT_THAT(error_in("cpu-stream: {}"), HasSubstr("none is switched on"));
@@ -104,6 +108,87 @@ TEST(Config, MistakesGiveTheLineAndTheNearestName) {
 TEST(Config, AMistakeInAnEntryThatIsOffOnlyWarns) {
   EXPECT_THAT(config_of("{cpu-stream: {enable: true}, old-thing: {enable: false}}").warnings,
               ElementsAre(HasSubstr("unknown benchmark 'old-thing'")));
+}
+
+TEST(Config, AnEmptyEnableSwitchesNothingOffUnnoticed) {
+  const std::string entries = "{cpu-stream: {enable: 1}, mem-bw: {enable: }}";
+  EXPECT_EQ(error_in(entries), "c.yaml:3: enable: is empty for 'mem-bw'; write true or false");
+  EXPECT_THAT(names_of(config_of(entries, {"superbench.enable=mem-bw"})), ElementsAre("mem-bw"));
+  EXPECT_THAT(names_of(config_of(entries, {"superbench.enable=", "superbench.benchmarks.mem-bw.enable=0"})),
+              ElementsAre("cpu-stream"));
+}
+
+TEST(Config, WhatAnOverrideSwitchesOnInASuiteIsNeverLeftOut) {
+  const auto required_under = [](const std::string& assignment) {
+    Config config = read_built_in_suite("quick", {&assignment, 1});
+    std::erase_if(config.plan.steps, [](const Step& step) { return step.optional; });
+    return names_of(config);
+  };
+  EXPECT_THAT(required_under("superbench.enable=mem-bw"), ElementsAre("mem-bw"));
+  EXPECT_THAT(required_under("superbench={enable: [mem-bw]}"), ElementsAre("mem-bw"));
+  EXPECT_THAT(required_under("superbench.benchmarks.mem-bw.enable=true"), ElementsAre("mem-bw"));
+  EXPECT_THAT(required_under("superbench.benchmarks.gpu-burn={enable: true}"), ElementsAre("gpu-burn"));
+  EXPECT_THAT(required_under("superbench.benchmarks.mem-bw.timeout=9"), IsEmpty());
+  EXPECT_THAT(required_under("superbench.enable="), IsEmpty());
+}
+
+TEST(Config, AnOverrideThatMissesIsPointedOut) {
+  const auto warnings_on = [](const std::string& assignment) {
+    return config_of("cpu-stream:a: {enable: true, timeout: 1}", {assignment}).warnings;
+  };
+  EXPECT_THAT(warnings_on("superbench.benchmarks.*.timeout=3"), IsEmpty());
+  EXPECT_THAT(warnings_on("superbench.benchmarks.*.timeot=3"),
+              ElementsAre(HasSubstr("nothing in the config has")));
+  EXPECT_THAT(warnings_on("superbench.benchmarks.cpu-stream.timeout=3"),
+              ElementsAre(HasSubstr("a new entry 'cpu-stream', which is switched off")));
+}
+
+TEST(Config, AnchorsMayStandUnderAKeyOfTheirOwn) {
+  const std::string rest = "\nsuperbench: {benchmarks: {cpu-stream: {enable: true, timeout: *t}}}";
+  EXPECT_EQ(
+      read_config(yaml::parse("x-common: {limit: &t 7}" + rest, "c.yaml")).plan.steps.at(0).timeout_seconds,
+      7);
+  EXPECT_THAT(input_error_of([&] { read_config(yaml::parse("version: &t 7\nenable: *t" + rest, "c.yaml")); }),
+              HasSubstr("c.yaml:2: unknown key 'enable'"));
+}
+
+TEST(Config, AParameterThatIsFalseIsLeftOut) {
+  EXPECT_EQ(config_of("command: {enable: true, parameters: {run: false, numa: false, log_raw_data: no}}")
+                .plan.steps.at(0)
+                .arguments,
+            (GivenArguments{{"run", {"false"}}, {"log_raw_data", {"false"}}}));
+}
+
+TEST(Config, NoFigureGoesUnderAFrameworkThatDidNotGiveIt) {
+  const std::vector<Step> steps = config_of("matmul: {enable: true, frameworks: onnxruntime}").plan.steps;
+  EXPECT_EQ(steps.at(0).unavailable, "sb does not run onnxruntime");
+}
+
+TEST(Config, APrefixIsTriedWithItsOwnRanksAndAnyHostsVariables) {
+  const auto error_with = [](const std::string& prefix) {
+    return error_in("cpu-stream: {enable: true, modes: [{name: local, proc_num: 8, prefix: '" + prefix +
+                    "'}]}");
+  };
+  EXPECT_EQ(error_with("numactl -N $(({proc_rank}/({proc_num}/2)))"), "(accepted)");
+  EXPECT_EQ(error_with("THREADS=$((96/GPUS)) numactl -N $NODE"), "(accepted)");
+  EXPECT_THAT(error_with("A=$((1/(7-{proc_rank})))"), HasSubstr("division by zero"));
+  EXPECT_THAT(error_with("A={proc_rank:02d}"), HasSubstr("unknown placeholder"));
+  EXPECT_THAT(error_with("A=$((1?2)) TOKEN=hunter2"),
+              AllOf(HasSubstr("before '?'"), Not(HasSubstr("hunter2"))));
+}
+
+TEST(Config, PublishedOnesAreReadWithoutAWarning) {
+  const std::filesystem::path data = SB_SOURCE_DIR "/../shared/data";
+  if (!std::filesystem::exists(data)) {
+    GTEST_SKIP() << "needs " << data;
+  }
+  for (const char* name :
+       {"superbench-results/ndv4/config.yaml", "superbench-results/ndv4-quickscan/config.yaml",
+        "virtualclient/1xM60.yaml", "virtualclient/8xA100.yaml", "virtualclient/8xH100.yaml"}) {
+    const Config config = read_config(yaml::load(data / name));
+    EXPECT_THAT(config.warnings, IsEmpty()) << name;
+    EXPECT_THAT(config.plan.steps, testing::Each(testing::Field(&Step::unavailable, ""))) << name;
+  }
 }
 
 }  // namespace

@@ -81,6 +81,18 @@ TEST(Inventory, AnMpiHostfileNamesEachHostOnce) {
   EXPECT_EQ(inventory.hosts[1].login.user, "me");
 }
 
+TEST(Inventory, AnIpv6AddressIsNoHostWithAPort) {
+  const Host host = inventory_of("# one\nfd00::22 slots=8\n").hosts.at(0);
+  EXPECT_EQ(host.name, "fd00__22");
+  EXPECT_EQ(host.login, Login{"fd00::22"});
+  EXPECT_EQ(host.location.line, 2);
+}
+
+TEST(Inventory, YamlMayListItsHosts) {
+  EXPECT_THAT(names_of(inventory_of("all:\n  hosts: [a, b]\nmore:\n  hosts: c\n")),
+              ElementsAre("a", "b", "c"));
+}
+
 TEST(Inventory, MistakesGiveTheLine) {
   EXPECT_THAT(error_in("[all]\na b\n"), HasSubstr("hosts:2: expected name=value"));
   EXPECT_THAT(error_in("[all\n"), HasSubstr("hosts:1: expected [group]"));

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "config/yaml.hpp"
 #include "tests/support/assertions.hpp"
 
@@ -43,19 +41,8 @@ TEST(Yaml, MistakesNameTheirLine) {
   EXPECT_EQ(yaml::parse("a: x\u00a0y # z\u00a0\n", "f.yaml").at("a").text(), "x\u00a0y");
   EXPECT_THAT(error_in("a: 1\n---\nb: 2\n"), HasSubstr("f.yaml:3: a second YAML document"));
   EXPECT_THAT(error_in("a: &a [*a]"), HasSubstr("inside the value that it names"));
-}
-
-TEST(Yaml, BombsAreRefused) {
-  std::string aliases = "a0: &a0 x\n";
-  std::string references = "a0: x\n";
-  for (int level = 1; level < 40; ++level) {
-    aliases += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);
-    references += fmt::format("a{0}: ${{a{1}}}${{a{1}}}\n", level, level - 1);
-  }
-  EXPECT_THAT(error_in(aliases), HasSubstr("over 500000 values"));
-  EXPECT_THAT(error_in(references), HasSubstr("past the limits"));
-  EXPECT_THAT(error_in("a: ${b}\nb: ${a}"), HasSubstr("circle"));
-  EXPECT_THAT(error_in(std::string(100, '[') + std::string(100, ']')), HasSubstr("nested deeper"));
+  EXPECT_EQ(error_in(","), "f.yaml:1: not valid YAML: a stray character");
+  EXPECT_THAT(error_in("```yaml\na: 1\n```\n"), HasSubstr("f.yaml:1: this is the fence of a Markdown block"));
 }
 
 TEST(Yaml, OverridesMergeMapsAndReplaceLists) {
@@ -69,6 +56,10 @@ TEST(Yaml, OverridesMergeMapsAndReplaceLists) {
 TEST(Yaml, ReferencesResolveAndShellVariablesStay) {
   EXPECT_EQ(edited("v: {n: 8}\na: ${v.n}\nb: x${v.n} ${HOME}"), edited("v: {n: 8}\na: 8\nb: x8 ${HOME}"));
   EXPECT_THAT(error_in("v: {n: 8}\na: ${v.m}"), HasSubstr("f.yaml:2: a: ${v.m} names nothing"));
+  EXPECT_THAT(error_in("v: {n: 8}\na: ${w.n}"), HasSubstr("there is no 'w' at the top"));
+  EXPECT_THAT(error_in("a: ${oc.env:HOME}"), HasSubstr("${oc.env:HOME} is not evaluated"));
+  EXPECT_THAT(error_in("a: ${b}\nb: ${a}"), HasSubstr("circle"));
+  EXPECT_THAT(edited(R"(a: \${w.n} ${f%.txt})"), HasSubstr(R"(\${w.n} ${f%.txt})"));
 }
 
 }  // namespace

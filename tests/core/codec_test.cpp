@@ -29,7 +29,9 @@ TEST(Codec, AResultSurvivesTheJourney) {
 TEST(Codec, WhatItDoesNotUnderstandIsNeverAPass) {
   for (const char* text :
        {"", "7", "[]", "{}", R"({"type":"nonsense"})", R"({"type":"done","outcome":"exploded"})",
-        R"({"type":"result","task":3})", R"({"type":"done")"}) {
+        R"({"type":"result","task":3})", R"({"type":"done")", R"({"type":"done"})",
+        R"({"type":"problem","text":"x"})", R"({"type":"done","outcome":"failed","return_code":4294967296})",
+        R"({"type":"done","outcome":"failed","return_code":0.5})"}) {
     EXPECT_THROW(decode<Message>(text), InputError) << text;
   }
 }

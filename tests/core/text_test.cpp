@@ -1,6 +1,8 @@
 #include <rapidcheck.h>
 
+#include "core/arguments.hpp"
 #include "core/regex.hpp"
+#include "core/secrets.hpp"
 #include "core/shell_words.hpp"
 #include "core/text.hpp"
 #include "tests/support/assertions.hpp"
@@ -13,7 +15,7 @@ TEST(Text, SizesUseBinaryUnits) {
   EXPECT_EQ(parse_bytes("1K"), 1024);
   EXPECT_EQ(parse_bytes("1.5MiB"), 3 << 19);
   EXPECT_EQ(parse_bytes("16g"), std::int64_t{16} << 30);
-  for (const char* text : {"", "K", "-1", "1X", "1.2.3K", "99999999T"}) {
+  for (const char* text : {"", "K", "-1", "1X", "1.2.3K", "1.5", "99999999T"}) {
     EXPECT_THROW(parse_bytes(text), InputError) << text;
   }
 }
@@ -21,11 +23,22 @@ TEST(Text, SizesUseBinaryUnits) {
 TEST(Text, NumbersAreReadWholeOrRefused) {
   EXPECT_EQ(parse_integer("-100"), -100);
   EXPECT_EQ(parse_real("1e3"), 1000);
-  for (const char* text : {"", "1.5", "12abc", "010", "99999999999999999999"}) {
+  EXPECT_EQ(parse_integer("+1_000_000"), 1'000'000);
+  for (const char* text : {"", "1.5", "12abc", "010", "-010", "+-1", "_1", "1__0", "99999999999999999999"}) {
     EXPECT_THROW(parse_integer(text), InputError) << text;
   }
   EXPECT_THROW(parse_real("nan"), InputError);
   EXPECT_THAT(parse_index_list("0,2-4"), ElementsAre(0, 2, 3, 4));
+}
+
+TEST(Arguments, BoundsHoldForEachItemInItsOwnUnit) {
+  const Parameter sizes{.type = ValueType::Bytes, .is_list = true, .minimum = 1, .maximum = 1024};
+  const auto error_in = [&](const std::string& text) {
+    return input_error_of([&] { checked_items(sizes, {&text, 1}); });
+  };
+  EXPECT_EQ(error_in("1 1K"), "(accepted)");
+  EXPECT_EQ(error_in("1 2K"), "2048 is above the maximum of 1024");
+  EXPECT_EQ(error_in("0 1K"), "0 is below the minimum of 1");
 }
 
 TEST(Regex, ARunawayPatternIsRefused) {
@@ -40,7 +53,7 @@ TEST(ShellWords, QuotingRoundTrips) {
       line += shell_quoted(word) + ' ';
     }
     RC_ASSERT(split_words(line) == words);
-    RC_ASSERT(expand_words(line, {}) == words);
+    RC_ASSERT(expand_command(line, {}).words == words);
   }));
 }
 
@@ -54,11 +67,29 @@ TEST(ShellWords, ArithmeticAgreesWithTheCompilers) {
   }));
 }
 
+TEST(ShellWords, ACommandExpandsAsInBash) {
+  const SimpleCommand command =
+      expand_command("A=new B=$A$TWO \\\n C= $UNSET x$TWO \"$TWO\" \"$UNSET\" $A \"a\\b\\$\" D=1",
+                     {{"A", "old"}, {"TWO", "1 2"}});
+  EXPECT_EQ(command.assignments, (Variables{{"A", "new"}, {"B", "new1 2"}, {"C", ""}}));
+  EXPECT_THAT(command.words, ElementsAre("x1", "2", "1 2", "", "old", "a\\b$", "D=1"));
+}
+
 TEST(ShellWords, CommandsAreNeverRun) {
   EXPECT_EQ(expand("$(id) `id` $$ ${X}y$Y", {{"X", "1"}}), "$(id) `id` $$ 1y");
   for (const char* text : {"A=$(id)", "A=\"`id`\"", "a; b", "a | b", "$((1/0))", "$((1+))", "'open"}) {
-    EXPECT_THROW(expand_words(text, {}), InputError) << text;
+    EXPECT_THROW(expand_command(text, {}), InputError) << text;
   }
+}
+
+TEST(Secrets, EachFormIsMaskedWhole) {
+  const std::string line =
+      "A_KEY=zebra B_KEY='a zebra too' x --token hunter2 --key-file id_rsa http://me:p@ssword@h:80/a@b "
+      "N=12345";
+  Secrets secrets;
+  secrets.note_assignments(line);
+  EXPECT_EQ(secrets.masked(line),
+            "A_KEY=*** B_KEY='***' x --token *** --key-file id_rsa http://me:***@h:80/a@b N=12345");
 }
 
 }  // namespace
