@@ -1,0 +1,12 @@
+set(parsing_libraries sb_bench sb_catalogue sb_config sb_core sb_diagnose sb_hosts sb_network sb_run sb_schedule sb_yaml)
+sb_library(sb_parsers SOURCES parsers.cpp PRIVATE ${parsing_libraries})
+sb_test(seed_tests SOURCES seeds_test.cpp LIBRARIES sb_parsers)
+
+if(SB_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  foreach(library ${parsing_libraries})
+    target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  add_executable(fuzzer fuzzer.cpp)
+  target_link_libraries(fuzzer PRIVATE sb_parsers sb_os -fsanitize=fuzzer)
+  set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()
