@@ -44,6 +44,9 @@ std::vector<Node> merged_members(std::vector<Node> written) {
   return members;
 }
 
+/// yaml-cpp takes the end of the text for a closing quote. A quote that is left open swallows this comment.
+constexpr const char* last_line = "# the end of the text, as sb marks it";
+
 Allowance node_allowance() {
   return {node_limit, fmt::format("with its aliases expanded, the file has over {} values", node_limit)};
 }
@@ -70,6 +73,12 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    if (value.find(last_line) != std::string::npos) {
+      throw InputError(at(mark), "the quote that opens here is never closed");
+    }
+    if (value.find('\0') != std::string::npos) {
+      throw InputError(at(mark), "a value cannot hold a NUL character");
+    }
     add({.kind = Kind::Scalar, .scalar = value, .quoted = tag != "?", .location = at(mark)}, anchor);
   }
 
@@ -204,14 +213,22 @@ std::string explain(const YAML::Exception& error, const std::string& text, const
   return "not valid YAML: " + error.msg;
 }
 
+bool is_control(unsigned char letter) {
+  return letter < ' ' && letter != '\t' && letter != '\r';
+}
+
 /// yaml-cpp takes these characters for text, and so reads another document than the one that its writer sees.
 void refuse_invisible_mistakes(const std::string& text, const std::string& origin) {
   const std::vector<std::string> lines = split(text, '\n');
-  if (lines.size() == 1 && std::ranges::count(text, '\r') > 1) {
-    throw InputError({origin, 1}, "its lines end in CR alone; save it with LF or CRLF");
-  }
   for (int number = 0; number < std::ssize(lines); ++number) {
     const std::string_view line = lines[number];
+    if (std::ranges::any_of(line, is_control)) {
+      throw InputError({origin, number + 1},
+                       "this line is UTF-16, or has a control character; save the file as UTF-8 text");
+    }
+    if (line.find('\r') < line.size() - 1) {
+      throw InputError({origin, number + 1}, "a line ends in CR alone; save the file with LF or CRLF");
+    }
     const std::size_t space = line.find("\u00a0");
     const std::size_t text_start = std::min(line.find_first_of("#'\""), line.find(": "));
     if (space < text_start) {
@@ -247,13 +264,14 @@ Node parse(const std::string& text, const std::string& origin) {
   // yaml-cpp holds a whole line of brackets in memory before it reports the first.
   node_allowance().spend(std::ranges::count(text, '[') + std::ranges::count(text, '{'), {origin});
   refuse_invisible_mistakes(text, origin);
-  std::istringstream stream(text);
+  std::istringstream stream(fmt::format("{}{}{}\n", text, text.ends_with('\n') ? "" : "\n", last_line));
   TreeBuilder builder(origin);
   try {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError({origin, error.mark.line + 1}, explain(error, text, builder));
+    const auto last = static_cast<int>(std::ranges::count(text, '\n'));
+    throw InputError({origin, std::min(error.mark.line, last) + 1}, explain(error, text, builder));
   }
   return builder.take_root();
 }

@@ -114,7 +114,10 @@ std::string nearest(std::string_view name, std::span<const std::string> candidat
 
 std::string unknown_name(std::string_view kind, std::string_view name,
                          std::span<const std::string> candidates) {
-  const std::string message = fmt::format("unknown {} '{}'", kind, name);
+  // Text pasted from a page can hold letters that are invisible, or look like others.
+  const bool is_ascii = std::ranges::all_of(name, [](unsigned char letter) { return letter < 0x80; });
+  const std::string message =
+      fmt::format("unknown {} '{}'{}", kind, name, is_ascii ? "" : ", which is not all ASCII");
   return candidates.empty() ? message
                             : fmt::format("{}; the nearest is '{}'", message, nearest(name, candidates));
 }

@@ -84,6 +84,8 @@ TEST(Config, MistakesGiveTheLineAndTheNearestName) {
   const std::string on = "cpu-stream:\n      enable: true\n      ";
   EXPECT_EQ(error_in("cpu-straem: {enable: true}"),
             "c.yaml:3: unknown benchmark 'cpu-straem'; the nearest is 'cpu-stream'");
+  EXPECT_THAT(error_in("cpu\u2011stream: {enable: true}"),
+              HasSubstr("which is not all ASCII; the nearest is 'cpu-stream'"));
   EXPECT_EQ(error_in("cpu-stream: {enabel: true}"),
             "c.yaml:3: unknown key 'enabel'; the nearest is 'enable'");
   EXPECT_EQ(error_in(on + "parameters: {core: 1}"),

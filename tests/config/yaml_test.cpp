@@ -37,12 +37,22 @@ TEST(Yaml, MistakesNameTheirLine) {
   EXPECT_EQ(error_in("a: 1\nb: 2\na: 3"), "f.yaml:3: a: this key is already set on line 1");
   EXPECT_THAT(error_in("a:\n\tb: 1\n"), AllOf(HasSubstr("f.yaml:2:"), HasSubstr("tab")));
   EXPECT_THAT(error_in("a:\n  b:\u00a0true\n"), AllOf(HasSubstr("f.yaml:2:"), HasSubstr("no-break space")));
-  EXPECT_THAT(error_in("# a\rb: 1\r"), HasSubstr("CR alone"));
+  EXPECT_THAT(error_in("a: 1\n# a\rb: 1\r\n"), HasSubstr("f.yaml:2: a line ends in CR alone"));
+  EXPECT_THAT(error_in(std::string("a: 1\n\0\0", 7)),
+              HasSubstr("f.yaml:2: this line is UTF-16, or has a control"));
+  EXPECT_THAT(error_in(R"(a: "true\0; false")"), HasSubstr("NUL"));
   EXPECT_EQ(yaml::parse("a: x\u00a0y # z\u00a0\n", "f.yaml").at("a").text(), "x\u00a0y");
   EXPECT_THAT(error_in("a: 1\n---\nb: 2\n"), HasSubstr("f.yaml:3: a second YAML document"));
   EXPECT_THAT(error_in("a: &a [*a]"), HasSubstr("inside the value that it names"));
   EXPECT_EQ(error_in(","), "f.yaml:1: not valid YAML: a stray character");
   EXPECT_THAT(error_in("```yaml\na: 1\n```\n"), HasSubstr("f.yaml:1: this is the fence of a Markdown block"));
+}
+
+TEST(Yaml, AnOpenQuoteSwallowsNothingUnnoticed) {
+  for (const char* text :
+       {"a: 1\nb: 'x\nc: 2\n", "a: 1\nb: \"x\nc: 2", "a: 1\nb: [\"x, y]\nc: 2\n", "a: 1\n'b: 2\n"}) {
+    EXPECT_EQ(error_in(text), "f.yaml:2: the quote that opens here is never closed") << text;
+  }
 }
 
 TEST(Yaml, OverridesMergeMapsAndReplaceLists) {
