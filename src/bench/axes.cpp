@@ -101,8 +101,9 @@ std::vector<GivenArguments> points_of(const Descriptor& benchmark, std::span<con
     std::vector<GivenArguments> longer;
     for (const GivenArguments& point : points) {
       for (const std::string& value : axis.values) {
-        longer.emplace_back(point)[axis.name] =
-            checked_items(*find_parameter(benchmark, axis.name), {&value, 1});
+        longer.emplace_back(point)[axis.name] = located({"sb bench"}, axis.name, [&] {
+          return checked_items(*find_parameter(benchmark, axis.name), {&value, 1});
+        });
       }
     }
     points = std::move(longer);

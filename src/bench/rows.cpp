@@ -39,7 +39,9 @@ void add_evidence(Row& row, const Evidence& evidence) {
   }
   for (const auto& [name, share] :
        {std::pair{"min", 0.0}, {"q1", 0.25}, {"median", 0.5}, {"q3", 0.75}, {"max", 1.0}}) {
-    row[name] = quantile(evidence.series, share);
+    if (!evidence.series.empty()) {
+      row[name] = quantile(evidence.series, share);
+    }
   }
   row["series"] = evidence.series;
 }

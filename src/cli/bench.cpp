@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 #include "bench/axes.hpp"
@@ -56,6 +57,14 @@ std::vector<Axis> axes_of(const BenchOptions& options, const Descriptor& benchma
   return axes;
 }
 
+Assignments device_choice(const std::string& devices) {
+  if (devices == "all") {
+    return {};
+  }
+  const auto indexes = located({"--devices"}, "GPUs", [&] { return parse_index_list(devices); });
+  return {{"CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(indexes, ","))}};
+}
+
 Sweep plan_sweep(const BenchOptions& options) {
   Sweep sweep{.benchmark = &benchmark_named(options.name), .plan = {.hosts = {os::hostname()}}};
   std::vector<Axis> axes = axes_of(options, *sweep.benchmark);
@@ -64,36 +73,36 @@ Sweep plan_sweep(const BenchOptions& options) {
                                          {"min_time", options.min_time},
                                          {"time_cap", options.timeout}}) {
     if (value) {
-      axes.push_back(parse_axis(*sweep.benchmark, fmt::format("{}={}", parameter, *value)));
+      axes.push_back({parameter, {*value}});
     }
   }
+  const Assignments env = device_choice(options.devices);
   for (GivenArguments& point : points_of(*sweep.benchmark, axes)) {
     Step& step = sweep.plan.steps.emplace_back(
         Step{.entry = options.name, .name = options.name, .arguments = std::move(point)});
     take_defaults(*sweep.benchmark, step);
-    if (options.devices != "all") {
-      located({"--devices"}, options.devices, [&] {
-        step.env = {
-            {"CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(parse_index_list(options.devices), ","))}};
-      });
-    }
+    step.env = env;
   }
   return sweep;
 }
 
+bool is_standard_output(const std::optional<std::string>& file) {
+  return file == "stdout" || file == "-";
+}
+
+/// Standard output comes first, so that a file that cannot be written does not cost the results.
 void write_tables(const BenchOptions& options, const Sweep& sweep) {
-  bool printed = false;
-  for (const auto& [file, text_of] :
-       {std::pair{options.markdown, &sweep_markdown}, {options.csv, sweep_csv}, {options.json, sweep_json}}) {
-    if (file == "stdout" || file == "-") {
-      print(text_of(sweep));
-      printed = true;
-    } else if (file) {
+  const std::array tables = {std::pair{options.markdown, &sweep_markdown}, std::pair{options.csv, &sweep_csv},
+                             std::pair{options.json, &sweep_json}};
+  std::string printed;
+  for (const auto& [file, text_of] : tables) {
+    printed += is_standard_output(file) ? text_of(sweep) : "";
+  }
+  print(printed.empty() ? sweep_markdown(sweep) : printed);
+  for (const auto& [file, text_of] : tables) {
+    if (file && !is_standard_output(file)) {
       os::replace_file(*file, text_of(sweep));
     }
-  }
-  if (!printed) {
-    print(sweep_markdown(sweep));
   }
 }
 
@@ -101,6 +110,9 @@ int bench(const BenchOptions& options) {
   Sweep sweep = plan_sweep(options);
   os::catch_stop_signals();
   std::optional<ClockLock> lock;
+  if (options.lock_clocks < 0) {
+    throw InputError("--lock-clocks cannot be negative");
+  }
   if (options.lock_clocks > 0) {
     Variables environment = resolve_launch({.step = sweep.plan.steps.front()}, os::environment()).settings;
     environment.merge(os::environment());

@@ -1,3 +1,4 @@
+#include "bench/rows.hpp"
 #include "core/json.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/sandbox.hpp"
@@ -33,6 +34,22 @@ TEST(Bench, ASkipGivesItsReasonAndIsNoPass) {
   const Finished finished = Sandbox().run("sb bench cpu-stream -a 'cores=[9999]' --csv stdout");
   EXPECT_EQ(finished.exit_code, 2);
   EXPECT_THAT(finished.out, HasSubstr("9999,skipped,\"could not run: CPU 9999 is not there"));
+}
+
+TEST(Bench, AFileThatCannotBeWrittenDoesNotCostTheResults) {
+  const Finished finished =
+      Sandbox().run(R"(touch file; sb bench command -a 'run=echo "{\"bw\": 7}"' --csv file/t.csv)");
+  EXPECT_EQ(finished.exit_code, 2);
+  EXPECT_THAT(finished.out, HasSubstr("| bw     | 7 ")) << finished;
+}
+
+TEST(Bench, AFigureWithoutSamplesHasNoQuartiles) {
+  const Descriptor benchmark{.metrics = {{"bw", "GB/s"}}};
+  const Evidence evidence{.quality = {.iterations = 1, .seconds = 1}};
+  const Sweep sweep{.benchmark = &benchmark,
+                    .plan = {.steps = {{}}},
+                    .results = {{.readings = {{.metric = "bw", .value = 7, .evidence = evidence}}}}};
+  EXPECT_THAT(sweep_csv(sweep), AllOf(HasSubstr("bw,7.0,GB/s"), Not(HasSubstr("median"))));
 }
 
 TEST(Bench, AFormulaStaysTextInCsv) {
