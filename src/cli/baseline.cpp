@@ -54,8 +54,10 @@ int learn(const BaselineOptions& options) {
   std::map<std::string, std::string> figures;
   bool has_figure = false;
   for (const auto& [name, expected] : baseline.figures) {
-    figures[name] = fmt::format("{:.7g}", expected.value);
-    has_figure = has_figure || !name.ends_with("/return_code");
+    const Role role = meaning_of(name).role;
+    figures[name] =
+        role == Role::Figure ? fmt::format("{:.7g}", expected.value) : fmt::format("{}", expected.value);
+    has_figure = has_figure || role != Role::ReturnCode;
   }
   if (!has_figure) {
     throw InputError("these results hold no figures to learn from");

@@ -2,6 +2,7 @@ sb_library(sb_diagnose
   SOURCES
     baseline.cpp
     compare.cpp
+    deviations.cpp
     diagnosis.cpp
     findings.cpp
     fleet.cpp
@@ -11,10 +12,15 @@ sb_library(sb_diagnose
     input/json_objects.cpp
     input/json_text.cpp
     input/load.cpp
+    input/pattern_groups.cpp
     input/results_file.cpp
     input/run_folder.cpp
+    input/shifted_ranks.cpp
+    input/superbench_folder.cpp
+    json_strings.cpp
     judge/baseline_fit.cpp
     judge/column.cpp
+    judge/coverage.cpp
     judge/gaps.cpp
     judge/groups.cpp
     judge/judge.cpp
@@ -37,6 +43,11 @@ sb_library(sb_diagnose
     rules/pattern.cpp
     rules/rule.cpp
     rules/summary.cpp
+    rules/time_limit.cpp
+    rules/unruled_failures.cpp
+    training/fingerprints.cpp
+    training/stragglers.cpp
+    training/teams.cpp
     versions.cpp
     wording.cpp
   PUBLIC sb_config sb_os

@@ -10,6 +10,7 @@
 #include "diagnose/parallel.hpp"
 #include "diagnose/parts.hpp"
 #include "diagnose/rules/summary.hpp"
+#include "diagnose/training/fingerprints.hpp"
 #include "diagnose/wording.hpp"
 
 namespace sb {
@@ -81,6 +82,7 @@ class Comparer {
     std::vector<Pair> pairs = pairs_of(later);
     if (first.meaning.role != Role::Figure && first.meaning.role != Role::Unknown) {
       std::erase_if(pairs, [](const Pair& pair) { return pair.before == pair.after; });
+      pairs.shrink_to_fit();
       return {.of_nodes = std::move(pairs)};
     }
     std::erase_if(pairs, [](const Pair& pair) { return pair.before <= 0; });
@@ -220,6 +222,27 @@ void note_hardware(const Fleet& before, const Fleet& after, const NodePairs& nod
   }
 }
 
+void note_fingerprints(const Fleet& before, const Fleet& after, const NodePairs& nodes,
+                       std::vector<std::string>& notes) {
+  std::vector<std::string> changed;
+  for (const Column& column : after.columns) {
+    const Column* basis = basis_of(column, after);
+    const auto match = basis != nullptr ? before.find_column(column.name) : std::nullopt;
+    const Column* old_basis = match ? basis_of(before.columns[*match], before) : nullptr;
+    for (const auto& [earlier, later] :
+         old_basis != nullptr ? std::span(nodes) : std::span<const NodePairs::value_type>()) {
+      if (old_basis->at(earlier) == basis->at(later) &&
+          before.columns[*match].at(earlier) != column.at(later)) {
+        changed.push_back(fmt::format("{} of {}", column.name, after.nodes[later].name));
+      }
+    }
+  }
+  if (!changed.empty()) {
+    notes.push_back("one run corrupted data, since the same GPU model and software gave other bits for " +
+                    some_of(changed));
+  }
+}
+
 void note_only_in(std::string_view which, const Fleet& own, const Fleet& other, const Pools& other_pools,
                   std::vector<std::string>& notes) {
   std::vector<std::string> nodes;
@@ -281,6 +304,7 @@ Comparison compare(const Fleet& before, const Fleet& after, double tolerance) {
   }
   comparison.of_nodes = by_part(changes, after);
   note_hardware(before, after, comparer.nodes(), comparison.notes);
+  note_fingerprints(before, after, comparer.nodes(), comparison.notes);
   note_only_in("first", before, after, later, comparison.notes);
   note_only_in("second", after, before, earlier, comparison.notes);
   return comparison;

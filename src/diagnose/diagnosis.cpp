@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <tuple>
+#include <utility>
 
 #include "diagnose/findings.hpp"
 #include "diagnose/judge/judge.hpp"
 #include "diagnose/recorded_problems.hpp"
 #include "diagnose/rules/apply_rules.hpp"
+#include "diagnose/rules/unruled_failures.hpp"
+#include "diagnose/training/fingerprints.hpp"
+#include "diagnose/training/stragglers.hpp"
 #include "diagnose/versions.hpp"
 
 namespace sb {
@@ -21,14 +23,20 @@ Verdict verdict_for(Severity worst) {
 
 /// Each node's findings keep their order.
 void sort_by_node(std::vector<Finding>& findings) {
-  std::multimap<std::optional<int>, Finding> by_node;
-  for (Finding& finding : findings) {
-    const std::optional<int> node = finding.node;
-    by_node.emplace(node, std::move(finding));
+  std::vector<std::pair<std::optional<int>, std::size_t>> order;
+  order.reserve(findings.size());
+  for (const Finding& finding : findings) {
+    order.emplace_back(finding.node, order.size());
   }
-  findings.clear();
-  for (auto& [node, finding] : by_node) {
-    findings.push_back(std::move(finding));
+  std::ranges::sort(order);
+  // In place, since a wrong baseline makes very many.
+  for (std::size_t start = 0; start < order.size(); ++start) {
+    std::size_t at = start;
+    while (order[at].second != start) {
+      std::swap(findings[at], findings[order[at].second]);
+      at = std::exchange(order[at].second, at);
+    }
+    order[at].second = at;
   }
 }
 
@@ -45,10 +53,6 @@ std::string_view to_string(Verdict verdict) {
 
 void Diagnosis::remark(std::string cause, Problem problem) {
   findings.push_back({.cause = std::move(cause), .problem = std::move(problem)});
-}
-
-std::span<const Deviation> Diagnosis::deviations_of(int node) const {
-  return std::ranges::equal_range(deviations, node, {}, &Deviation::node);
 }
 
 std::span<const Finding> Diagnosis::findings_of(std::optional<int> node) const {
@@ -68,23 +72,24 @@ Verdict Diagnosis::verdict() const {
 }
 
 Verdict Diagnosis::verdict_of(int node) const {
-  const Verdict own = verdict_from(findings_of(node));
+  const Verdict own = own_verdict_of(node);
   const bool in_doubt = verdict_from(findings_of(std::nullopt)) != Verdict::Healthy;
   return own == Verdict::Healthy && in_doubt ? Verdict::CouldNotTell : own;
 }
 
 Diagnosis diagnose(const Fleet& fleet, const Standards& standards) {
-  Diagnosis diagnosis;
+  Diagnosis diagnosis{Deviations(fleet.node_count())};
   add_recorded_problems(fleet, diagnosis);
   add_odd_versions(fleet, diagnosis);
+  check_fingerprints(fleet, standards, diagnosis);
   if (standards.rules.empty()) {
     judge(fleet, standards, diagnosis);
   } else {
     apply_rules(fleet, standards, diagnosis);
+    add_unruled_failures(fleet, diagnosis);
   }
-  std::ranges::sort(diagnosis.deviations, {}, [](const Deviation& one) {
-    return std::tie(one.node, one.kind, one.basis, one.rule, one.column, one.pattern);
-  });
+  find_stragglers(fleet, standards, diagnosis);
+  diagnosis.deviations.sort();
   add_findings(fleet, standards, diagnosis);
   sort_by_node(diagnosis.findings);
   return diagnosis;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "diagnose/baseline.hpp"
+#include "diagnose/deviations.hpp"
 #include "diagnose/fleet.hpp"
 #include "diagnose/reference.hpp"
 #include "diagnose/rules/rule.hpp"
@@ -29,37 +29,12 @@ struct Standards {
   std::string gpu_model;
   /// A smaller shortfall than this share does not matter.
   double tolerance = 0.05;
-};
 
-/// The first that a figure falls short of is the one told.
-enum class Basis : std::uint8_t { Fleet, Baseline, Reference, Siblings, None };
-
-/// One value of one node that is not as it should be. It is small, since a wrong baseline makes millions.
-struct Deviation {
-  enum class Kind : std::uint8_t {
-    Slow,
-    BrokeRule,
-    /// A return code, pass flag or error count tells of a failure.
-    Failed,
-    /// NaN, or the mark -1.
-    NoMeasurement,
-    Missing,
-    /// It looks slow, but its own samples scatter by more than that.
-    Unsure,
-    Stalls,
-  };
-
-  int node = 0;
-  /// Unset where a rule is about no one metric.
-  std::optional<int> column;
-  Kind kind = Kind::Slow;
-  Basis basis = Basis::None;
-  double expected = absent;
-  std::optional<std::int16_t> rule;
-  /// For a missing metric without a column: which of the rule's patterns found none.
-  std::int16_t pattern = 0;
-  /// False for a stored rule's, which only adds to a count.
-  bool counts = true;
+  /// Null if there is no baseline, or it has no such figure.
+  const Expectation* in_baseline(const Column& column) const {
+    return baseline ? baseline->find(column) : nullptr;
+  }
+  std::string baseline_source() const { return baseline ? baseline->source : ""; }
 };
 
 /// What is wrong with one part for one cause, however many figures show it.
@@ -83,8 +58,7 @@ struct RuledColumn {
 };
 
 struct Diagnosis {
-  /// By node, then by kind and basis.
-  std::vector<Deviation> deviations;
+  Deviations deviations;
   /// Those about the run first, then by node.
   std::vector<Finding> findings;
   /// What the figures were compared with, as phrases.
@@ -95,17 +69,17 @@ struct Diagnosis {
   /// Adds a finding about the run as a whole.
   void remark(std::string cause, Problem problem);
 
-  std::span<const Deviation> deviations_of(int node) const;
   std::span<const Finding> findings_of(std::optional<int> node) const;
 
   Verdict verdict() const;
   /// A node is not healthy while something about the whole run is in doubt.
   Verdict verdict_of(int node) const;
-  /// From these findings alone.
+  /// From its own findings alone.
+  Verdict own_verdict_of(int node) const { return verdict_from(findings_of(node)); }
   static Verdict verdict_from(std::span<const Finding> findings);
 };
 
-/// Throws InputError for a pattern that runs past its limit.
+/// Throws InputError for rules that run past their limits.
 Diagnosis diagnose(const Fleet& fleet, const Standards& standards);
 
 }  // namespace sb

@@ -47,7 +47,7 @@ class Writer {
       const bool is_combined = deviation.rule && deviation.kind == Kind::BrokeRule &&
                                rule_of(deviation).function == Rule::Function::MultiRules;
       if (!deviation.column) {
-        findings.push_back(broken_rule(deviation));
+        findings.push_back({node, rule_of(deviation).category, broken_rule(deviation), {}, true});
       } else if (is_combined || (!is_explained(deviation) && told.insert(*deviation.column).second)) {
         groups[{kind_of(deviation), cause_of(deviation), is_combined ? deviation.rule : std::nullopt}]
             .push_back(&deviation);
@@ -58,6 +58,35 @@ class Writer {
         findings.push_back(finding(part, members));
       }
     }
+  }
+
+  Finding finding(const std::string& part, const Group& members) const {
+    const Deviation& worst = **std::ranges::max_element(members, {}, [&](const Deviation* one) {
+      const double ratio = value_of(*one) / one->expected;
+      return std::isnan(ratio) ? 0 : std::max(ratio, 1 / ratio);
+    });
+    Finding made{worst.node, cause_of(worst), problem_of(worst), {}, worst.rule.has_value()};
+    made.problem.part = part;
+    if (worst.blame == Deviation::Blame::Links) {
+      made.problem.advice =
+          "Run nccl-bw on the same GPUs, then gpu-copy-bw and ib-traffic to find the slow link.";
+    }
+    if (worst.rule && worst.kind == Kind::BrokeRule) {
+      made.problem.text +=
+          fmt::format(", which breaks rule '{}' ({})", rule_of(worst).name, rule_of(worst).criterion->text());
+    }
+    made.problem.text += and_more_figures(members.size()) + explanation(worst);
+    for (const Problem& reading : fleet_.nodes[worst.node].problems) {
+      if (!part.empty() && reading.part == part) {
+        made.problem.text += ", and " + reading.text;
+      }
+    }
+    made.problem.text.shrink_to_fit();
+    made.columns.reserve(members.size());
+    for (const Deviation* member : members) {
+      made.columns.push_back(*member->column);
+    }
+    return made;
   }
 
  private:
@@ -130,20 +159,16 @@ class Writer {
     return {{some_of(names, 8), group}};
   }
 
-  Finding broken_rule(const Deviation& deviation) const {
+  Problem broken_rule(const Deviation& deviation) const {
     const Rule& rule = rule_of(deviation);
     if (deviation.kind == Kind::Missing) {
-      return {deviation.node,
-              rule.category,
-              {Severity::Fault,
-               fmt::format("has no metric for '{}', which rule '{}' asks for",
-                           rule.patterns[deviation.pattern].text(), rule.name),
-               "Run that benchmark, or take it out of the rule."}};
+      return {Severity::Fault,
+              fmt::format("has no metric for '{}', which rule '{}' asks for",
+                          rule.patterns[deviation.pattern].text(), rule.name),
+              "Run that benchmark, or take it out of the rule."};
     }
-    return {deviation.node,
-            rule.category,
-            {Severity::Fault, fmt::format("breaks rule '{}' ({})", rule.name, rule.criterion->text()),
-             "Look at the figures of the stored rules that it reads."}};
+    return {Severity::Fault, fmt::format("breaks rule '{}' ({})", rule.name, rule.criterion->text()),
+            "Look at the figures of the stored rules that it reads."};
   }
 
   std::ptrdiff_t passes_in(const Column& codes) const {
@@ -157,7 +182,7 @@ class Writer {
     const double value = value_of(deviation);
     Problem problem{Severity::Fault,
                     fmt::format("{} failed: {} is {}, expected {}", meaning.step, column.name,
-                                figure_text(value), meaning.role == Role::PassFlag ? 1 : 0),
+                                figure_text(value), *meaning.success()),
                     "Read the benchmark's log on that node; take the node out of service if it fails again."};
     if (meaning.role == Role::ReturnCode && benchmark_of(column.name) != "command") {
       const CodeMeaning code = meaning_of_code(value);
@@ -227,33 +252,12 @@ class Writer {
     if (evidence != nullptr && !evidence->throttling.empty()) {
       text += "; " + evidence->throttling;
     }
+    if (deviation.blame == Deviation::Blame::HoldsUpGroup) {
+      text += "; the rest of its group waits for it";
+    } else if (deviation.blame == Deviation::Blame::Links) {
+      text += "; no GPU's own work stands out, which points at the links between them";
+    }
     return text;
-  }
-
-  Finding finding(const std::string& part, const Group& members) const {
-    const Deviation& worst = **std::ranges::max_element(members, {}, [&](const Deviation* one) {
-      const double ratio = value_of(*one) / one->expected;
-      return std::isnan(ratio) ? 0 : std::max(ratio, 1 / ratio);
-    });
-    Finding made{worst.node, cause_of(worst), problem_of(worst)};
-    made.problem.part = part;
-    if (worst.rule && worst.kind == Kind::BrokeRule) {
-      made.problem.text +=
-          fmt::format(", which breaks rule '{}' ({})", rule_of(worst).name, rule_of(worst).criterion->text());
-    }
-    if (members.size() > 1) {
-      made.problem.text += fmt::format(" (and {})", counted(members.size() - 1, "more figure"));
-    }
-    made.problem.text += explanation(worst);
-    for (const Problem& reading : fleet_.nodes[worst.node].problems) {
-      if (!part.empty() && reading.part == part) {
-        made.problem.text += ", and " + reading.text;
-      }
-    }
-    for (const Deviation* member : members) {
-      made.columns.push_back(*member->column);
-    }
-    return made;
   }
 
   const Fleet& fleet_;
@@ -266,14 +270,14 @@ class Writer {
 }  // namespace
 
 void add_findings(const Fleet& fleet, const Standards& standards, Diagnosis& diagnosis) {
-  const std::size_t first = diagnosis.findings.size();
   Writer writer(fleet, standards);
   for (int node = 0; node < fleet.node_count(); ++node) {
-    writer.add(node, diagnosis.deviations_of(node), diagnosis.findings);
+    writer.add(node, diagnosis.deviations.of(node), diagnosis.findings);
   }
-  for (Finding& finding : std::span(diagnosis.findings).subspan(first)) {
-    finding.by_rule = !standards.rules.empty();
-  }
+}
+
+Finding finding_of(const Deviation& deviation, const Fleet& fleet, const Standards& standards) {
+  return Writer(fleet, standards).finding("", {&deviation});
 }
 
 }  // namespace sb

@@ -8,4 +8,7 @@ namespace sb {
 /// failure already told are left out.
 void add_findings(const Fleet& fleet, const Standards& standards, Diagnosis& diagnosis);
 
+/// The finding that one deviation of a metric would make.
+Finding finding_of(const Deviation& deviation, const Fleet& fleet, const Standards& standards);
+
 }  // namespace sb

@@ -5,14 +5,17 @@
 #include <algorithm>
 #include <bit>
 #include <tuple>
+#include <utility>
 
 #include "core/error.hpp"
 
 namespace sb {
 namespace {
 
-constexpr std::size_t most_cells = 1'000'000'000;
-constexpr std::size_t most_columns = 2'000'000;
+constexpr std::size_t most_nodes = 200'000;
+/// Gaps take as much memory as values, so that a small file could take it all.
+constexpr std::size_t free_gaps = 10'000'000;
+constexpr std::size_t gaps_for_each_value = 10;
 constexpr std::size_t longest_name = 1000;
 /// A metric that this many nodes have is likely on all of them.
 constexpr std::size_t surely_common = 16;
@@ -31,6 +34,13 @@ void check_length(std::string_view name) {
 
 }  // namespace
 
+void check_metric_count(std::size_t count) {
+  constexpr std::size_t most_metrics = 2'000'000;
+  if (count > most_metrics) {
+    throw InputError(fmt::format("there are more metrics than the limit of {}", most_metrics));
+  }
+}
+
 std::vector<double> Column::measurements() const {
   std::vector<double> measured;
   measured.reserve(values.size());
@@ -42,6 +52,15 @@ std::vector<double> Column::measurements() const {
 const Steadiness* Column::evidence_of(int node) const {
   const auto found = std::ranges::lower_bound(evidence, node, {}, &Steadiness::node);
   return found != evidence.end() && found->node == node ? &*found : nullptr;
+}
+
+void Column::set_evidence(Steadiness steadiness) {
+  const auto place = std::ranges::lower_bound(evidence, steadiness.node, {}, &Steadiness::node);
+  if (place != evidence.end() && place->node == steadiness.node) {
+    *place = std::move(steadiness);
+  } else {
+    evidence.insert(place, std::move(steadiness));
+  }
 }
 
 std::span<const int> Column::within(std::span<const int> nodes) const {
@@ -88,6 +107,9 @@ std::vector<const TaskRecord*> FleetNode::tasks_of(const Meaning& meaning) const
 
 int Fleet::add_node(const std::string& host, const std::string& source) {
   check_length(host);
+  if (nodes.size() == most_nodes) {
+    throw InputError(fmt::format("there are more nodes than the limit of {}", most_nodes));
+  }
   std::string name = host;
   while (!node_by_name_.emplace(name, node_count()).second) {
     name += fmt::format(" ({})", source);
@@ -101,9 +123,7 @@ int Fleet::column_named(std::string_view name) {
     return *known;
   }
   check_length(name);
-  if (columns.size() == most_columns) {
-    throw InputError(fmt::format("there are more metrics than the limit of {}", most_columns));
-  }
+  check_metric_count(columns.size() + 1);
   column_by_name_.emplace(name, column_count());
   columns.push_back({.name = std::string(name), .meaning = meaning_of(name)});
   return column_count() - 1;
@@ -126,18 +146,37 @@ void Fleet::set(int node, int column, double value) {
   if (gap < 0) {
     throw InputError(fmt::format("'{}' is given twice", target.name));
   }
-  cells_ += gap + 1;
-  if (cells_ > most_cells) {
+  gaps_ += gap;
+  if (++values_ + gaps_ > most_cells) {
     throw InputError(fmt::format("nodes times metrics are past the limit of {}", most_cells));
   }
+  if (gaps_ > free_gaps + gaps_for_each_value * values_) {
+    throw InputError(
+        fmt::format("the nodes have too few metrics in common: the limit is {} gaps for each value",
+                    gaps_for_each_value));
+  }
   if (target.values.size() == surely_common) {
-    target.values.reserve(expected_nodes_);
+    target.values.reserve(std::min({expected_nodes_, most_nodes, most_cells / columns.size()}));
   }
   if (gap > 0) {
     target.values.resize(target.values.size() + gap, absent);
   }
   target.values.push_back(value);
   nodes[node].has_values = true;
+}
+
+void Fleet::move(int node, int from, int to) {
+  const double value = std::exchange(columns[from].values.at(node - columns[from].first_node), absent);
+  Column& target = columns[to];
+  if (!target.values.empty() && node < target.first_node) {
+    target.values.insert(target.values.begin(), target.first_node - node, absent);
+    target.first_node = node;
+  }
+  if (target.values.empty() || node >= target.end_node()) {
+    set(node, to, value);
+  } else {
+    target.values[node - target.first_node] = value;
+  }
 }
 
 std::vector<Cohort> Fleet::cohorts() const {

@@ -20,6 +20,12 @@ inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 /// Stands for a NaN or an infinity in the input.
 inline constexpr double garbled = std::numeric_limits<double>::infinity();
 
+/// Of nodes times metrics.
+inline constexpr std::size_t most_cells = 1'000'000'000;
+
+/// Throws InputError past the limit.
+void check_metric_count(std::size_t count);
+
 /// What the samples behind one node's figure show. Shares are fractions of one.
 struct Steadiness {
   int node = 0;
@@ -54,8 +60,18 @@ struct Column {
   }
   std::vector<double> measurements() const;
   const Steadiness* evidence_of(int node) const;
+  /// A figure that was measured again goes with its later samples.
+  void set_evidence(Steadiness steadiness);
   /// Those of `nodes`, which are in order, that lie in the stretch held.
   std::span<const int> within(std::span<const int> nodes) const;
+};
+
+/// One fingerprint of one GPU.
+struct Print {
+  int node = 0;
+  int column = 0;
+  double basis = 0;
+  double value = 0;
 };
 
 /// One rank's share of a step.
@@ -101,9 +117,15 @@ class Fleet {
   std::vector<Problem> problems;
   /// The hosts of each group of a pattern, by `{step}/{round}_{group}`.
   std::map<std::string, std::vector<std::string>> pattern_groups;
+  /// The nodes of a group across hosts, by its step and the node that reported for it.
+  std::map<std::pair<std::string, int>, std::vector<int>> teams;
+  /// Fingerprints that differ from their column's, from other times that the step ran.
+  std::vector<Print> other_prints;
 
   int node_count() const { return static_cast<int>(nodes.size()); }
   int column_count() const { return static_cast<int>(columns.size()); }
+  std::size_t value_count() const { return values_; }
+  /// Throws InputError past the limits on size.
   int add_node(const std::string& host, const std::string& source);
   /// Adds the column if it is new.
   int column_named(std::string_view name);
@@ -113,6 +135,8 @@ class Fleet {
   void expect_nodes(std::size_t count) { expected_nodes_ = count; }
   /// Nodes must come in order. Throws InputError for a second value, and past the limit on size.
   void set(int node, int column, double value);
+  /// Takes a node's value from one column to another.
+  void move(int node, int from, int to);
 
   /// The largest comes first.
   std::vector<Cohort> cohorts() const;
@@ -120,7 +144,8 @@ class Fleet {
  private:
   std::map<std::string, int, std::less<>> column_by_name_;
   std::map<std::string, int, std::less<>> node_by_name_;
-  std::size_t cells_ = 0;
+  std::size_t values_ = 0;
+  std::size_t gaps_ = 0;
   std::size_t expected_nodes_ = 0;
 };
 

@@ -1,5 +1,9 @@
 #include "diagnose/host_groups.hpp"
 
+#include <algorithm>
+
+#include "diagnose/training/teams.hpp"
+
 namespace sb {
 
 std::vector<int> hosts_behind(const Column& column, const Fleet& fleet) {
@@ -27,6 +31,23 @@ std::vector<int> hosts_behind(const Column& column, const Fleet& fleet) {
     nodes.push_back(*callee);
   }
   return nodes;
+}
+
+void mark_group_figures(Fleet& fleet) {
+  for (Column& column : fleet.columns) {
+    const FleetNode& node = fleet.nodes[column.first_node];
+    const auto is_across_hosts = [&](const TaskRecord* task) {
+      return task->step->grouping == Grouping::AcrossHosts && node.plan->hosts.size() > 1;
+    };
+    if (!column.meaning.of_group && !column.meaning.is_ranks_own) {
+      column.meaning.of_group = std::ranges::any_of(node.tasks_of(column.meaning), is_across_hosts);
+    }
+  }
+  for (const Workload& workload : workloads_of(fleet)) {
+    for (const int pace : seems_across_hosts(workload, fleet) ? workload.paces : std::vector<int>{}) {
+      fleet.columns[pace].meaning.of_group = true;
+    }
+  }
 }
 
 }  // namespace sb

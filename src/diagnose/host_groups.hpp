@@ -10,4 +10,7 @@ namespace sb {
 /// cannot be told.
 std::vector<int> hosts_behind(const Column& column, const Fleet& fleet);
 
+/// Marks the figures of steps across hosts as their groups', where their names do not tell it.
+void mark_group_figures(Fleet& fleet);
+
 }  // namespace sb

@@ -7,6 +7,8 @@
 #include "diagnose/input/load.hpp"
 #include "diagnose/judge/scatter.hpp"
 #include "diagnose/parallel.hpp"
+#include "diagnose/training/fingerprints.hpp"
+#include "diagnose/training/teams.hpp"
 
 namespace sb {
 namespace {
@@ -31,16 +33,11 @@ struct Samples {
   }
 };
 
-Samples samples_of(const Fleet& fleet, const Diagnosis& diagnosis, int position, std::span<const int> nodes,
-                   bool may_be_faulty) {
-  const Column& column = fleet.columns[position];
-  const auto is_spoiled = [&](const Deviation& deviation) {
-    return deviation.column == position && deviation.kind != Deviation::Kind::Unsure;
-  };
+/// `spoiled` are nodes to leave out, in order.
+Samples samples_of(const Column& column, std::span<const int> nodes, std::span<const int> spoiled) {
   Samples samples;
   for (const int node : column.within(nodes)) {
-    const bool is_sound = !may_be_faulty || std::ranges::none_of(diagnosis.deviations_of(node), is_spoiled);
-    if (column.is_measurement(column.at(node)) && is_sound) {
+    if (column.is_measurement(column.at(node)) && !std::ranges::binary_search(spoiled, node)) {
       samples.values.push_back(column.at(node));
       if (const Steadiness* evidence = column.evidence_of(node)) {
         samples.noises.push_back(noise_of(*evidence, column.meaning));
@@ -49,6 +46,29 @@ Samples samples_of(const Fleet& fleet, const Diagnosis& diagnosis, int position,
     }
   }
   return samples;
+}
+
+/// By column: the nodes whose figure is faulty.
+std::vector<std::vector<int>> spoiled_figures(const Fleet& fleet, const Diagnosis& diagnosis) {
+  std::vector<std::vector<int>> spoiled(fleet.columns.size());
+  for (const Deviation& deviation : diagnosis.deviations) {
+    if (deviation.column && deviation.kind != Deviation::Kind::Unsure) {
+      spoiled[*deviation.column].push_back(deviation.node);
+    }
+  }
+  const auto is_faulty = [&](int node) { return diagnosis.own_verdict_of(node) == Verdict::Faulty; };
+  for (const Workload& workload : workloads_of(fleet)) {
+    const Column& step_time = fleet.columns[workload.step_time];
+    for (int node = step_time.first_node; step_time.meaning.of_group && node < step_time.end_node(); ++node) {
+      // One faulty host sets the pace of its whole group.
+      if (!std::isnan(step_time.at(node)) && std::ranges::any_of(team_of(workload, node, fleet), is_faulty)) {
+        for (const int pace : workload.paces) {
+          spoiled[pace].insert(std::ranges::lower_bound(spoiled[pace], node), node);
+        }
+      }
+    }
+  }
+  return spoiled;
 }
 
 }  // namespace
@@ -61,16 +81,15 @@ Baseline learn_baseline(const Fleet& fleet, const Diagnosis& diagnosis) {
   }
   const std::vector<int>& all = cohorts.front().nodes;
   std::vector<int> sound;
-  std::ranges::copy_if(all, std::back_inserter(sound), [&](int node) {
-    return Diagnosis::verdict_from(diagnosis.findings_of(node)) != Verdict::Faulty;
-  });
+  std::ranges::copy_if(all, std::back_inserter(sound),
+                       [&](int node) { return diagnosis.own_verdict_of(node) != Verdict::Faulty; });
 
+  const std::vector<std::vector<int>> spoiled = spoiled_figures(fleet, diagnosis);
   std::vector<std::optional<Expectation>> learned(fleet.columns.size());
   parallel_for(learned.size(), [&](std::size_t column) {
     const bool takes_all = sound.empty() || fleet.columns[column].meaning.of_group;
-    const Samples samples =
-        samples_of(fleet, diagnosis, static_cast<int>(column), takes_all ? all : sound, takes_all);
-    if (!samples.values.empty()) {
+    const Samples samples = samples_of(fleet.columns[column], takes_all ? all : sound, spoiled[column]);
+    if (!samples.values.empty() && !fleet.columns[column].meaning.is_hash()) {
       learned[column] = samples.expectation();
     }
   });
@@ -96,6 +115,9 @@ Baseline learn_baseline(const Fleet& fleet, const Diagnosis& diagnosis) {
       baseline.figures.emplace(name, *learned[column]);
     }
   }
+  for (const auto& [name, hash] : agreed_fingerprints(fleet, all)) {
+    baseline.figures[name].value = hash;
+  }
   return baseline;
 }
 
@@ -106,7 +128,9 @@ Baseline load_baseline(const std::string& path) {
     baseline = learn_baseline(fleet, diagnose(fleet, {}));
   } else {
     for (const Column& column : fleet.columns) {
-      baseline.figures[column.name].value = column.values.front();
+      if (!std::isnan(column.at(0))) {
+        baseline.figures[column.name].value = column.at(0);
+      }
     }
   }
   if (baseline.figures.empty()) {

@@ -52,6 +52,22 @@ std::pair<std::string_view, std::string_view> split_name(std::string_view name, 
   return {benchmark, rest};
 }
 
+void take_declaration(const Descriptor& descriptor, std::string_view metric, Meaning& meaning) {
+  const Metric* declared = find_metric(descriptor, metric);
+  if (declared == nullptr || meaning.role == Role::ReturnCode) {
+    return;
+  }
+  meaning.better = declared->better;
+  meaning.unit = declared->unit;
+  meaning.subject = declared->subject;
+  meaning.declared = declared->role;
+  meaning.is_ranks_own = declared->role != MetricRole::GroupPace && !metric.starts_with("deterministic_") &&
+                         std::ranges::count(descriptor.metrics, MetricRole::GroupPace, &Metric::role) > 0;
+  if (meaning.role == Role::Unknown && meaning.better == Better::Neither) {
+    meaning.role = Role::Setting;
+  }
+}
+
 void find_group(std::string_view name, Meaning& meaning) {
   static const Regex pair(
       R"(^(?:ib|tcp)-(?!loop|conn).*/(?:[a-z_]+_\d+_\d+:\d+_[a-z]+)?.*?_((?:\d+_)?\d+:(.+?)(?::\d+)?)$)");
@@ -107,7 +123,7 @@ void find_part(std::string_view name, Kind kind_of_rank, Meaning& meaning) {
 
 void find_size(std::string_view name, Meaning& meaning) {
   static const Regex sweep(
-      R"(^(?|[nr]ccl-.*/[a-z]+_(\d+)_(?:busbw|algbw|time)|ib-loopback.*/(?i:ib)_[a-z]+_(?:bw_)?(\d+)))");
+      R"(^(?|[nr]ccl-.*/[a-z]+_(?:\d+_\d+:)?(\d+)_(?:busbw|algbw|time)|ib-loopback.*/(?i:ib)_[a-z]+_(?:bw_)?(\d+)))");
   // A small message times the host and the protocol more than the link.
   constexpr std::int64_t small_below = 1 << 20;
   constexpr std::int64_t small_collective_below = 32 << 20;
@@ -123,6 +139,13 @@ void find_size(std::string_view name, Meaning& meaning) {
 }
 
 }  // namespace
+
+std::optional<double> Meaning::success() const {
+  if (role == Role::PassFlag) {
+    return 1;
+  }
+  return role == Role::ReturnCode || role == Role::ErrorCount ? std::optional(0.0) : std::nullopt;
+}
 
 std::string_view without_rank(std::string_view name) {
   const std::size_t colon = name.rfind(':');
@@ -148,17 +171,10 @@ Meaning meaning_of(std::string_view name) {
   meaning.scatter = percentile.matches(generic) ? usual_scatter::tail : known.scatter;
   meaning.resolution = two_decimals.matches(generic) ? 0.01 : 0;
 
-  const Descriptor* descriptor = find_benchmark(benchmark);
   if (benchmark == "command") {
     meaning.subject = meaning.step;
-  } else if (const Metric* declared = descriptor != nullptr ? find_metric(*descriptor, metric) : nullptr;
-             declared != nullptr && meaning.role != Role::ReturnCode) {
-    meaning.better = declared->better;
-    meaning.unit = declared->unit;
-    meaning.subject = declared->subject;
-    if (meaning.role == Role::Unknown && meaning.better == Better::Neither) {
-      meaning.role = Role::Setting;
-    }
+  } else if (const Descriptor* descriptor = find_benchmark(benchmark)) {
+    take_declaration(*descriptor, metric, meaning);
   }
   if (meaning.role == Role::Unknown && meaning.better != Better::Neither) {
     meaning.role = Role::Figure;
@@ -166,6 +182,11 @@ Meaning meaning_of(std::string_view name) {
   if (meaning.role != Role::Figure) {
     meaning.better = Better::Neither;
     meaning.unit = meaning.role == Role::Setting ? meaning.unit : "";
+  }
+  // One hiccup makes a tail. Stalls that matter show in the series of the step time itself.
+  if (percentile.matches(generic) && generic.find("inference") != std::string::npos &&
+      benchmark != "command") {
+    meaning.role = Role::Setting;
   }
   meaning.marks_failure =
       !generic.ends_with("_ratio") && (benchmark != "command" || meaning.role != Role::Unknown);
@@ -175,8 +196,8 @@ Meaning meaning_of(std::string_view name) {
     const bool rank_is_no_part =
         meaning.role == Role::ReturnCode && (known.rank != Kind::Gpu || known.subject.empty());
     find_part(name, rank_is_no_part ? Kind::Rank : known.rank, meaning);
-    find_size(name, meaning);
   }
+  find_size(name, meaning);
   return meaning;
 }
 

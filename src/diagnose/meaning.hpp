@@ -15,7 +15,7 @@ enum class Role {
   ReturnCode,  ///< 0 is success.
   PassFlag,    ///< Must be 1.
   ErrorCount,  ///< Must be 0.
-  Setting,     ///< Known to say nothing of health.
+  Setting,     ///< Known to say nothing of health, or nothing as a figure.
   Unknown,     ///< Only a rule can judge it.
 };
 
@@ -53,6 +53,8 @@ struct Meaning {
   std::optional<int> rank;
 
   Role role = Role::Unknown;
+  /// What the descriptor adds to that.
+  MetricRole declared = MetricRole::Figure;
   Better better = Better::Neither;
   std::string unit;
   /// What findings call it. Metrics with one subject share their causes.
@@ -71,6 +73,8 @@ struct Meaning {
   bool depends_on_place = false;
   /// Several hosts made it together, so it says nothing of the one that reports it.
   bool of_group = false;
+  /// It speaks of its own rank, even in a step across hosts.
+  bool is_ranks_own = false;
   /// `{server}_{client}`, or the one host that was called.
   std::string hosts;
   /// `{round}_{group}` under a pattern.
@@ -80,6 +84,11 @@ struct Meaning {
   std::string curve;
   std::int64_t bytes = 0;
 
+  /// The value of a return code, pass flag or error count when all went well; unset for other metrics.
+  std::optional<double> success() const;
+  bool is_hash() const {
+    return declared == MetricRole::Fingerprint || declared == MetricRole::FingerprintBasis;
+  }
   bool is_jittery() const { return scatter > usual_scatter::steady; }
 };
 

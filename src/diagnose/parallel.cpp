@@ -29,4 +29,17 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   });
 }
 
+void parallel_in_order(std::size_t count, const std::function<void(std::size_t)>& make,
+                       const std::function<void(std::size_t)>& take) {
+  // Each batch starts threads, so that a million small items must not go a few dozen at a time.
+  const std::size_t batch = std::max<std::size_t>(32, count / 128);
+  for (std::size_t first = 0; first < count; first += batch) {
+    const std::size_t size = std::min(batch, count - first);
+    parallel_for(size, [&](std::size_t at) { make(first + at); });
+    for (std::size_t at = 0; at < size; ++at) {
+      take(first + at);
+    }
+  }
+}
+
 }  // namespace sb

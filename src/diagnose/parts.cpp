@@ -17,7 +17,40 @@ std::string gpu_text(const FleetNode& node, int position) {
   return is_known ? describe(node.hardware->gpus[position]) : fmt::format("GPU {}", position);
 }
 
-/// The one GPU that the tasks behind a metric ran on.
+/// From one GPU to another.
+using Link = std::pair<int, int>;
+
+/// For each bad link that has a GPU with several at one end.
+std::map<Link, int> gpus_to_blame(std::span<const Meaning* const> meanings) {
+  std::map<int, std::set<int>> bad_peers;
+  for (const Meaning* meaning : meanings) {
+    if (const Part& part = meaning->part; part.kind == Kind::GpuLink) {
+      bad_peers[part.index].insert(part.peer);
+      bad_peers[part.peer].insert(part.index);
+    }
+  }
+  const auto count_of = [](const auto& item) { return item.second.size(); };
+  // Where every link among some GPUs is bad, none of them stands out.
+  const bool all_alike = bad_peers.size() > 2 && std::ranges::count(bad_peers, bad_peers.size() - 1,
+                                                                    count_of) == std::ssize(bad_peers);
+  std::map<Link, int> blamed;
+  while (!bad_peers.empty()) {
+    const auto [gpu, peers] = *std::ranges::max_element(bad_peers, {}, count_of);
+    if (peers.size() < 2 && !all_alike) {
+      break;
+    }
+    for (const int peer : peers) {
+      blamed[{gpu, peer}] = gpu;
+      blamed[{peer, gpu}] = all_alike ? peer : gpu;
+      bad_peers[peer].erase(gpu);
+    }
+    bad_peers.erase(gpu);
+  }
+  return blamed;
+}
+
+}  // namespace
+
 std::optional<int> gpu_used(const FleetNode& node, const Meaning& meaning) {
   std::set<std::optional<int>> used;
   for (const TaskRecord* task : node.tasks_of(meaning)) {
@@ -25,8 +58,6 @@ std::optional<int> gpu_used(const FleetNode& node, const Meaning& meaning) {
   }
   return used.size() == 1 ? *used.begin() : std::nullopt;
 }
-
-}  // namespace
 
 std::string part_text(const FleetNode& node, const Meaning& meaning) {
   const Part& part = meaning.part;
@@ -57,37 +88,12 @@ std::string part_text(const FleetNode& node, const Meaning& meaning) {
 
 std::map<std::string, std::vector<std::size_t>> parts_to_blame(const FleetNode& node,
                                                                std::span<const Meaning* const> meanings) {
-  std::vector<std::string> parts;
-  std::map<int, std::set<int>> bad_peers;
-  for (const Meaning* meaning : meanings) {
-    parts.push_back(part_text(node, *meaning));
-    if (const Part& part = meaning->part; part.kind == Kind::GpuLink) {
-      bad_peers[part.index].insert(part.peer);
-      bad_peers[part.peer].insert(part.index);
-    }
-  }
-  while (!bad_peers.empty()) {
-    const auto worst =
-        std::ranges::max_element(bad_peers, {}, [](const auto& item) { return item.second.size(); });
-    const auto [gpu, peers] = *worst;
-    if (peers.size() < 2) {
-      break;
-    }
-    for (std::size_t at = 0; at < parts.size(); ++at) {
-      const Part& part = meanings[at]->part;
-      if (part.kind == Kind::GpuLink && ((part.index == gpu && peers.contains(part.peer)) ||
-                                         (part.peer == gpu && peers.contains(part.index)))) {
-        parts[at] = gpu_text(node, gpu);
-      }
-    }
-    for (const int peer : peers) {
-      bad_peers[peer].erase(gpu);
-    }
-    bad_peers.erase(gpu);
-  }
+  const std::map<Link, int> blamed = gpus_to_blame(meanings);
   std::map<std::string, std::vector<std::size_t>> by_part;
-  for (std::size_t at = 0; at < parts.size(); ++at) {
-    by_part[parts[at]].push_back(at);
+  for (std::size_t at = 0; at < meanings.size(); ++at) {
+    const Part& part = meanings[at]->part;
+    const auto gpu = part.kind == Kind::GpuLink ? blamed.find({part.index, part.peer}) : blamed.end();
+    by_part[gpu != blamed.end() ? gpu_text(node, gpu->second) : part_text(node, *meanings[at])].push_back(at);
   }
   return by_part;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "diagnose/fleet.hpp"
 
 namespace sb {
+
+/// The one GPU that the tasks behind a metric ran on, as its position in the node's `gpus_used`.
+std::optional<int> gpu_used(const FleetNode& node, const Meaning& meaning);
 
 /// The part that a metric is about on this node, as users know it; empty for the node as a whole.
 std::string part_text(const FleetNode& node, const Meaning& meaning);

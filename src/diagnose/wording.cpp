@@ -25,6 +25,14 @@ std::string some_of(std::span<const std::string> names, std::size_t most) {
   return fmt::format("{} and {} more", join(names.first(most), ", "), names.size() - most);
 }
 
+std::string some_of(const std::set<std::string>& names) {
+  return some_of(std::vector(names.begin(), names.end()));
+}
+
+std::string and_more_figures(std::size_t all) {
+  return all > 1 ? fmt::format(" (and {})", counted(all - 1, "more figure")) : "";
+}
+
 std::string shortfall_text(double value, double expected, Better better, std::string_view yardstick) {
   if (better == Better::Lower && value > expected) {
     return fmt::format("{:.0f}% slower than {}", 100 * (value / expected - 1), yardstick);

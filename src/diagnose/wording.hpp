@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 
@@ -14,6 +15,10 @@ std::string figure_text(double value, const Meaning& meaning);
 
 /// "a, b, c and 12 more".
 std::string some_of(std::span<const std::string> names, std::size_t most = 3);
+std::string some_of(const std::set<std::string>& names);
+
+/// " (and 2 more figures)", after the first of `all` has been told; empty if it is the only one.
+std::string and_more_figures(std::size_t all);
 
 /// "at 50% of the fleet", or "12% slower than the baseline" for a time.
 std::string shortfall_text(double value, double expected, Better better, std::string_view yardstick);

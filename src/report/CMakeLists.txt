@@ -5,6 +5,8 @@ foreach(asset page.html page.css page.js charts.js)
 endforeach()
 configure_file(page/assets.cpp.in assets.cpp @ONLY)
 
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip zlib)
+
 sb_library(sb_report
   SOURCES
     ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp
@@ -25,5 +27,6 @@ sb_library(sb_report
     table.cpp
     terminal.cpp
     workbook.cpp
+    zip_file.cpp
   PUBLIC sb_diagnose
-  PRIVATE sb_catalogue PkgConfig::xlsxwriter)
+  PRIVATE sb_catalogue PkgConfig::minizip)

@@ -11,9 +11,8 @@ namespace {
 
 std::string change_text(const Change& change) {
   const Meaning& meaning = change.column->meaning;
-  if (meaning.role != Role::Figure && meaning.role != Role::Unknown) {
-    const double good = meaning.role == Role::PassFlag ? 1 : 0;
-    return change.after == good ? "passes now" : "fails";
+  if (meaning.success()) {
+    return change.after == meaning.success() ? "passes now" : "fails";
   }
   const bool is_better = (change.after > change.before) == (meaning.better == Better::Higher);
   const char* judged = is_better ? " better" : " worse";

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "core/text.hpp"
+#include "diagnose/parallel.hpp"
 #include "diagnose/wording.hpp"
 
 namespace sb {
@@ -17,13 +18,16 @@ using Function = Rule::Function;
 
 constexpr const char* failed_test = "FailedTest";
 
+/// Longer details are written out again when they are needed, and rows are sorted by this much of them.
+constexpr std::size_t kept_details = 1000;
+
 struct Row {
   int node = 0;
   std::string category;
   std::string details;
   std::size_t issues = 0;
-  /// In order.
-  std::vector<int> bad_columns;
+  /// By column, up to the last bad one.
+  std::vector<bool> is_bad;
 };
 
 struct MetricColumn {
@@ -57,7 +61,7 @@ std::pair<std::string, std::string> issue_of(const Deviation& deviation, const R
 
 Row row_of(int node, const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis) {
   Row row{node};
-  if (Diagnosis::verdict_from(diagnosis.findings_of(node)) == Verdict::Healthy) {
+  if (diagnosis.own_verdict_of(node) == Verdict::Healthy) {
     return row;
   }
   std::set<std::string> details;
@@ -71,12 +75,13 @@ Row row_of(int node, const Fleet& fleet, const Standards& standards, const Diagn
       add({sentence("", finding.problem), finding.cause});
     }
   }
-  for (const Deviation& deviation : diagnosis.deviations_of(node)) {
+  for (const Deviation& deviation : diagnosis.deviations.of(node)) {
     if (deviation.rule) {
       add(issue_of(deviation, standards.rules[*deviation.rule], fleet));
     }
     if (deviation.column) {
-      row.bad_columns.push_back(*deviation.column);
+      row.is_bad.resize(std::max<std::size_t>(row.is_bad.size(), *deviation.column + 1));
+      row.is_bad[*deviation.column] = true;
     }
   }
   for (const RuledColumn& ruled : diagnosis.ruled_columns) {
@@ -85,7 +90,6 @@ Row row_of(int node, const Fleet& fleet, const Standards& standards, const Diagn
       add({column.name + "_miss", failed_test});
     }
   }
-  std::ranges::sort(row.bad_columns);
   categories.erase("");
   row.category = join(std::vector(categories.begin(), categories.end()), ",");
   row.details = join(std::vector(details.begin(), details.end()), ",");
@@ -136,12 +140,14 @@ SheetCell leading_cell(const Row& row, std::size_t column, bool all_nodes, const
 
 Sheet diagnosis_sheet(const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis,
                       bool all_nodes) {
-  std::vector<Row> rows;
-  for (int node = 0; node < fleet.node_count(); ++node) {
-    if (Row row = row_of(node, fleet, standards, diagnosis); all_nodes || row.issues > 0) {
-      rows.push_back(std::move(row));
-    }
-  }
+  std::vector<Row> rows(fleet.nodes.size());
+  parallel_for(rows.size(), [&](std::size_t node) {
+    rows[node] = row_of(static_cast<int>(node), fleet, standards, diagnosis);
+    std::string& details = rows[node].details;
+    details.resize(std::min(details.size(), kept_details));
+    details.shrink_to_fit();
+  });
+  std::erase_if(rows, [&](const Row& row) { return !all_nodes && row.issues == 0; });
   Sheet sheet{.columns = {{"index"}}, .rows = rows.size()};
   std::vector<MetricColumn> metrics;
   if (all_nodes) {
@@ -162,16 +168,22 @@ Sheet diagnosis_sheet(const Fleet& fleet, const Standards& standards, const Diag
   for (const MetricColumn& metric : metrics) {
     sheet.columns.push_back({fleet.columns[metric.column].name, metric.style});
   }
-  sheet.cell = [&fleet, leading, all_nodes, rows = std::move(rows), metrics = std::move(metrics)](
+  if (sheet.rows * sheet.columns.size() > most_cells) {
+    throw InputError(fmt::format("the table would have more cells than the limit of {}", most_cells));
+  }
+  sheet.cell = [&, leading, all_nodes, rows = std::move(rows), metrics = std::move(metrics)](
                    std::size_t at, std::size_t column) {
     const Row& row = rows[at];
+    if (column + 1 == leading && row.details.size() == kept_details) {
+      return SheetCell{row_of(row.node, fleet, standards, diagnosis).details};
+    }
     if (column < leading) {
       return leading_cell(row, column, all_nodes, fleet);
     }
     const auto& [position, style, baseline] = metrics[column - leading];
     const double value = fleet.columns[position].at(row.node);
     return SheetCell{baseline ? (value - *baseline) / *baseline : value,
-                     std::ranges::binary_search(row.bad_columns, position)};
+                     position < std::ssize(row.is_bad) && row.is_bad[position]};
   };
   sheet.find_whole_columns();
   return sheet;

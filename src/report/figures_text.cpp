@@ -54,7 +54,7 @@ std::vector<Line> lines_of(const Fleet& fleet, const Standards& standards) {
     Line& line = is_new ? lines.emplace_back(Line{column.name, &column}) : lines[found->second];
     line.name = is_new && !meaning.rank ? line.name : name;
     line.values.insert(line.values.end(), values.begin(), values.end());
-    if (const Expectation* expected = standards.baseline ? standards.baseline->find(column) : nullptr;
+    if (const Expectation* expected = standards.in_baseline(column);
         expected != nullptr && expected->value > 0) {
       line.shares_of_baseline.push_back(median(values) / expected->value);
     }

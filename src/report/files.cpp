@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "diagnose/input/json_text.hpp"
+#include "diagnose/json_strings.hpp"
 #include "os/files.hpp"
 #include "report/diagnosis_sheet.hpp"
 #include "report/for_scripts.hpp"
@@ -32,8 +32,8 @@ Sheet summary_sheet(std::span<const std::pair<std::string, std::vector<SummaryLi
         const auto& [category, line] = rows[row];
         const SheetCell value =
             line->metric.empty() ? SheetCell{line->metric} : SheetCell{rounded(line->value, digits)};
-        return std::array<SheetCell, 4>{{{category}, {line->metric}, {line->statistic}, value}}.at(
-            first_column + column);
+        return std::array<SheetCell, 4>{{{std::string(category)}, {line->metric}, {line->statistic}, value}}
+            .at(first_column + column);
       }};
 }
 
@@ -53,27 +53,25 @@ const std::vector<std::string>& summary_formats() {
 fs::path write_diagnosis(const fs::path& folder, const Fleet& fleet, const Standards& standards,
                          const Diagnosis& diagnosis, const ReportStyle& style) {
   const std::string& format = style.format;
-  fs::path path = folder / ("diagnosis_summary." + format);
-  if (format == "findings" || format == "prometheus") {
-    path = folder / (format == "findings" ? "diagnosis_findings.json" : "diagnosis_summary.prom");
-    os::replace_file(
-        path, format == "findings" ? findings_json(fleet, diagnosis) : prometheus_text(fleet, diagnosis));
-    return path;
-  }
-  const Sheet sheet = diagnosis_sheet(fleet, standards, diagnosis, style.all_nodes);
+  const auto sheet = [&] { return diagnosis_sheet(fleet, standards, diagnosis, style.all_nodes); };
+  fs::path path = folder / (format == "findings" ? "diagnosis_findings.json" : "diagnosis_summary." + format);
   if (format == "excel") {
-    write_workbook(path.replace_extension("xlsx"), {{"Raw Data", raw_sheet(fleet)}, {"Not Accept", sheet}});
+    write_workbook(path.replace_extension("xlsx"), {{"Raw Data", raw_sheet(fleet)}, {"Not Accept", sheet()}});
     return path;
   }
-  OutputFile file(path);
+  OutputFile file(format == "prometheus" ? path.replace_extension("prom") : path);
   if (format == "html") {
-    write_page(fleet, standards, diagnosis, sheet, style.digits, file);
+    write_page(fleet, standards, diagnosis, sheet(), style.digits, file);
   } else if (format == "md") {
-    write_markdown(sheet, style.digits, file);
+    write_markdown(sheet(), style.digits, file);
   } else if (format == "json") {
-    write_json(sheet, file);
+    write_json(sheet(), file);
+  } else if (format == "jsonl") {
+    write_json_lines(sheet(), file);
+  } else if (format == "findings") {
+    write_findings(fleet, diagnosis, file);
   } else {
-    write_json_lines(sheet, file);
+    write_prometheus(fleet, diagnosis, file);
   }
   file.finish();
   return path;

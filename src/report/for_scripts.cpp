@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "diagnose/input/json_text.hpp"
+#include "diagnose/json_strings.hpp"
 
 namespace sb {
 namespace {
@@ -22,6 +22,22 @@ std::string label(std::string_view text) {
 
 std::string gauge(std::string_view name, std::string_view help) {
   return fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help);
+}
+
+std::string counts_text(std::string_view node, std::span<const Finding> findings) {
+  std::map<std::string, int> counts;
+  for (const Finding& finding : findings) {
+    if (finding.problem.severity != Severity::Note) {
+      ++counts[fmt::format(R"(node={},part={},cause={},severity="{}")", label(node),
+                           label(finding.problem.part), label(finding.cause),
+                           word_for(finding.problem.severity))];
+    }
+  }
+  std::string text;
+  for (const auto& [labels, count] : counts) {
+    text += fmt::format("sb_findings{{{}}} {}\n", labels, count);
+  }
+  return text;
 }
 
 }  // namespace
@@ -42,54 +58,49 @@ std::string hosts_text(const Fleet& fleet, const Diagnosis& diagnosis, Verdict v
   return text;
 }
 
-std::string findings_json(const Fleet& fleet, const Diagnosis& diagnosis) {
-  std::vector<std::string> findings;
-  for (const auto& [node, cause, problem, columns, by_rule] : diagnosis.findings) {
-    std::vector<std::string> metrics;
-    metrics.reserve(columns.size());
-    for (const int column : columns) {
-      metrics.push_back(fleet.columns[column].name);
+void write_findings(const Fleet& fleet, const Diagnosis& diagnosis, OutputFile& file) {
+  std::vector<std::string> names;
+  names.reserve(fleet.columns.size());
+  for (const Column& column : fleet.columns) {
+    names.push_back(json_string(column.name));
+  }
+  file.write(fmt::format("{{\"verdict\": \"{}\",\n\"rests_on\": {},\n\"findings\": [",
+                         to_string(diagnosis.verdict()), json_strings(diagnosis.rests_on)));
+  for (const Finding& finding : diagnosis.findings) {
+    const Problem& problem = finding.problem;
+    file.write(&finding == &diagnosis.findings.front() ? "\n" : ",\n");
+    file.write(fmt::format(
+        R"({{"node": {}, "severity": "{}", "cause": {}, "part": {}, "text": {}, "advice": {}, "metrics": [)",
+        finding.node ? json_string(fleet.nodes[*finding.node].name) : "null", word_for(problem.severity),
+        json_string(finding.cause), json_string(problem.part), json_string(problem.text),
+        json_string(problem.advice)));
+    for (const int& column : finding.columns) {
+      file.write(&column == &finding.columns.front() ? "" : ", ");
+      file.write(names[column]);
     }
-    findings.push_back(fmt::format(
-        R"({{"node": {}, "severity": "{}", "cause": {}, "part": {}, "text": {}, "advice": {}, "metrics": {}}})",
-        node ? json_string(fleet.nodes[*node].name) : "null", word_for(problem.severity), json_string(cause),
-        json_string(problem.part), json_string(problem.text), json_string(problem.advice),
-        json_strings(metrics)));
+    file.write("]}");
   }
-  std::vector<std::string> nodes;
-  nodes.reserve(fleet.nodes.size());
+  file.write("\n],\n\"nodes\": {");
   for (int node = 0; node < fleet.node_count(); ++node) {
-    nodes.push_back(fmt::format(R"({}: "{}")", json_string(fleet.nodes[node].name),
-                                to_string(diagnosis.verdict_of(node))));
+    file.write(fmt::format("{}\n{}: \"{}\"", node == 0 ? "" : ",", json_string(fleet.nodes[node].name),
+                           to_string(diagnosis.verdict_of(node))));
   }
-  return fmt::format(
-      "{{\"verdict\": \"{}\",\n\"rests_on\": {},\n\"findings\": [\n{}\n],\n\"nodes\": {{\n{}\n}}}}\n",
-      to_string(diagnosis.verdict()), json_strings(diagnosis.rests_on), join(findings, ",\n"),
-      join(nodes, ",\n"));
+  file.write("\n}}\n");
 }
 
-std::string prometheus_text(const Fleet& fleet, const Diagnosis& diagnosis) {
-  std::string text = gauge("sb_verdict", "The run: 0 healthy, 1 faulty, 2 could not tell.");
-  text += fmt::format("sb_verdict {}\n", static_cast<int>(diagnosis.verdict()));
-  text += gauge("sb_node_verdict", "Each node: 0 healthy, 1 faulty, 2 could not tell.");
+void write_prometheus(const Fleet& fleet, const Diagnosis& diagnosis, OutputFile& file) {
+  file.write(gauge("sb_verdict", "The run: 0 healthy, 1 faulty, 2 could not tell."));
+  file.write(fmt::format("sb_verdict {}\n", static_cast<int>(diagnosis.verdict())));
+  file.write(gauge("sb_node_verdict", "Each node: 0 healthy, 1 faulty, 2 could not tell."));
   for (int node = 0; node < fleet.node_count(); ++node) {
-    text += fmt::format("sb_node_verdict{{node={}}} {}\n", label(fleet.nodes[node].name),
-                        static_cast<int>(diagnosis.verdict_of(node)));
+    file.write(fmt::format("sb_node_verdict{{node={}}} {}\n", label(fleet.nodes[node].name),
+                           static_cast<int>(diagnosis.verdict_of(node))));
   }
-  std::map<std::string, int> counts;
-  for (const Finding& finding : diagnosis.findings) {
-    if (finding.problem.severity != Severity::Note) {
-      ++counts[fmt::format(R"(node={},part={},cause={},severity="{}")",
-                           label(finding.node ? fleet.nodes[*finding.node].name : ""),
-                           label(finding.problem.part), label(finding.cause),
-                           word_for(finding.problem.severity))];
-    }
+  file.write(gauge("sb_findings", "Findings by node, part and cause."));
+  file.write(counts_text("", diagnosis.findings_of(std::nullopt)));
+  for (int node = 0; node < fleet.node_count(); ++node) {
+    file.write(counts_text(fleet.nodes[node].name, diagnosis.findings_of(node)));
   }
-  text += gauge("sb_findings", "Findings by node, part and cause.");
-  for (const auto& [labels, count] : counts) {
-    text += fmt::format("sb_findings{{{}}} {}\n", labels, count);
-  }
-  return text;
 }
 
 }  // namespace sb

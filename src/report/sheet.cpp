@@ -1,7 +1,5 @@
 #include "report/sheet.hpp"
 
-#include <fmt/core.h>
-
 #include "report/numbers.hpp"
 
 namespace sb {
@@ -13,8 +11,8 @@ void Sheet::find_whole_columns() {
     for (std::size_t row = 0; row < rows && is_whole; ++row) {
       const SheetCell found = cell(row, column);
       const double* number = std::get_if<double>(&found.value);
-      is_whole = number == nullptr || !std::isfinite(*number) ||
-                 (*number == std::floor(*number) && std::abs(*number) < largest_exact);
+      is_whole = number != nullptr && (!std::isfinite(*number) ||
+                                       (*number == std::floor(*number) && std::abs(*number) < largest_exact));
     }
     columns[column].style = is_whole ? NumberStyle::Whole : columns[column].style;
   }
@@ -22,8 +20,8 @@ void Sheet::find_whole_columns() {
 
 std::string Sheet::text(std::size_t row, std::size_t column, int digits) const {
   const auto value = cell(row, column).value;
-  if (const auto* text = std::get_if<std::string_view>(&value)) {
-    return std::string(*text);
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return *text;
   }
   if (const bool* flag = std::get_if<bool>(&value)) {
     return *flag ? "True" : "False";

@@ -12,7 +12,7 @@ namespace sb {
 
 struct SheetCell {
   /// A number that is not finite is an empty cell.
-  std::variant<double, bool, std::string_view> value = absent;
+  std::variant<double, bool, std::string> value = absent;
   /// It breaks a rule.
   bool is_bad = false;
 };

@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
 #include <cctype>
+#include <utility>
 
 #include "core/text.hpp"
-#include "diagnose/input/json_text.hpp"
+#include "diagnose/json_strings.hpp"
 #include "diagnose/parallel.hpp"
 #include "report/numbers.hpp"
 #include "report/table.hpp"
@@ -16,20 +17,15 @@ namespace {
 
 void write_rows(const Sheet& sheet, OutputFile& file,
                 const std::function<std::string(std::size_t row)>& text_of) {
-  constexpr std::size_t cells_at_once = 100'000;
-  std::vector<std::string> texts(1 + cells_at_once / sheet.columns.size());
-  for (std::size_t first = 0; first < sheet.rows; first += texts.size()) {
-    texts.resize(std::min(texts.size(), sheet.rows - first));
-    parallel_for(texts.size(), [&](std::size_t at) { texts[at] = text_of(first + at); });
-    for (const std::string& text : texts) {
-      file.write(text);
-    }
-  }
+  std::vector<std::string> texts(sheet.rows);
+  parallel_in_order(
+      texts.size(), [&](std::size_t row) { texts[row] = text_of(row); },
+      [&](std::size_t row) { file.write(std::exchange(texts[row], {})); });
 }
 
 std::string json_value(const Sheet& sheet, std::size_t row, std::size_t column) {
   const auto value = sheet.cell(row, column).value;
-  if (const auto* text = std::get_if<std::string_view>(&value)) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
     return json_string(*text);
   }
   if (const bool* flag = std::get_if<bool>(&value)) {

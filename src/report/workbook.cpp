@@ -1,15 +1,18 @@
 #include "report/workbook.hpp"
 
-#include <fmt/core.h>
-#include <xlsxwriter.h>
+#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <array>
-#include <memory>
 
 #include "core/error.hpp"
-#include "diagnose/input/json_text.hpp"
-#include "report/output_file.hpp"
+#include "core/regex.hpp"
+#include "diagnose/json_strings.hpp"
+#include "report/sheet_text.hpp"
+#include "report/zip_file.hpp"
 
+// The parts of an Office Open XML workbook (ECMA-376) that a table needs. Spreadsheet libraries write one
+// cell at a time on one thread, and a large fleet has ten million.
 namespace sb {
 namespace {
 
@@ -17,100 +20,166 @@ constexpr std::size_t most_columns = 16'384;
 constexpr std::size_t most_rows = 1'048'575;
 constexpr std::size_t longest_text = 32'000;
 
-void check(lxw_error error) {
-  if (error != LXW_NO_ERROR) {
-    throw std::runtime_error(fmt::format("cannot write the Excel file: {}", lxw_strerror(error)));
-  }
+constexpr std::string_view declaration = R"(<?xml version="1.0" encoding="UTF-8" standalone="yes"?>)";
+constexpr std::string_view schemas = "http://schemas.openxmlformats.org";
+
+/// In the order of `cellXfs` below.
+enum class CellStyle { Plain, Variance, Bad, BadVariance, Heading };
+
+constexpr std::string_view styles =
+    R"(<fonts count="3"><font><sz val="11"/><name val="Calibri"/></font>)"
+    R"(<font><sz val="11"/><color rgb="FF9C0006"/><name val="Calibri"/></font>)"
+    R"(<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>)"
+    R"(<fills count="3"><fill><patternFill patternType="none"/></fill>)"
+    R"(<fill><patternFill patternType="gray125"/></fill>)"
+    R"(<fill><patternFill patternType="solid"><fgColor rgb="FFFFC7CE"/></patternFill></fill></fills>)"
+    R"(<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>)"
+    R"(<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>)"
+    R"(<cellXfs count="5"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>)"
+    R"(<xf numFmtId="10" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>)"
+    R"(<xf numFmtId="0" fontId="1" fillId="2" borderId="0" xfId="0" applyFont="1" applyFill="1"/>)"
+    R"(<xf numFmtId="10" fontId="1" fillId="2" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1" )"
+    R"(applyFill="1"/><xf numFmtId="0" fontId="2" fillId="0" borderId="0" xfId="0" applyFont="1" )"
+    R"(applyAlignment="1"><alignment vertical="center"/></xf></cellXfs>)"
+    R"(<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>)";
+
+std::string start_of(std::string_view root) {
+  return fmt::format(
+      R"({0}<{1} xmlns="{2}/spreadsheetml/2006/main" xmlns:r="{2}/officeDocument/2006/relationships">)",
+      declaration, root, schemas);
 }
 
-std::string cell_text(std::string_view text) {
-  return valid_utf8(text.size() > longest_text ? fmt::format("{}...", text.substr(0, longest_text)) : text);
+std::string text_cell(std::string_view text, CellStyle style) {
+  static const Regex not_in_xml(R"(\xEF\xBF[\xBE\xBF])");
+  std::string valid =
+      valid_utf8(text.size() > longest_text ? fmt::format("{}...", text.substr(0, longest_text)) : text);
+  while (const auto found = not_in_xml.search(valid)) {
+    valid = replace_groups(valid, *found, "?");
+  }
+  return fmt::format(R"(<c s="{}" t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>)",
+                     static_cast<int>(style), html_escaped(valid));
 }
 
-class Workbook {
- public:
-  Workbook(const std::filesystem::path& path, bool is_streamed) : is_streamed_(is_streamed) {
-    lxw_workbook_options options{.constant_memory = static_cast<std::uint8_t>(is_streamed)};
-    book_.reset(workbook_new_opt(path.c_str(), &options));
-    check(book_ ? LXW_NO_ERROR : LXW_ERROR_MEMORY_MALLOC_FAILED);
-    // A fixed date, so that the same input gives the same bytes.
-    lxw_doc_properties properties{.created = 946'684'800};
-    workbook_set_properties(book_.get(), &properties);
-    header_ = workbook_add_format(book_.get());
-    format_set_bold(header_);
-    format_set_align(header_, LXW_ALIGN_VERTICAL_CENTER);
-    for (const bool is_bad : {false, true}) {
-      for (const bool is_variance : {false, true}) {
-        lxw_format* format = number_format(is_bad, is_variance) = workbook_add_format(book_.get());
-        format_set_num_format(format, is_variance ? "0.00%" : "General");
-        if (is_bad) {
-          format_set_font_color(format, 0x9C0006);
-          format_set_bg_color(format, 0xFFC7CE);
-        }
-      }
-    }
-    number_format(false, false) = nullptr;
-  }
-
-  void add(const Worksheet& source) {
-    const Sheet& sheet = source.sheet;
-    lxw_worksheet* page = workbook_add_worksheet(book_.get(), source.name.c_str());
-    check(page != nullptr ? LXW_NO_ERROR : LXW_ERROR_CREATING_TMPFILE);
-    worksheet_set_column(page, 0, source.is_outline ? 1 : 0, 24, nullptr);
-    const lxw_row_t first_row = source.is_outline ? 0 : 1;
-    if (!source.is_outline) {
-      worksheet_freeze_panes(page, 1, 1);
-      for (std::size_t column = 1; column < sheet.columns.size(); ++column) {
-        check(
-            worksheet_write_string(page, 0, column, cell_text(sheet.columns[column].name).c_str(), header_));
-      }
-    }
-    for (lxw_row_t row = 0; row < sheet.rows; ++row) {
-      for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
-        write(page, first_row + row, column, sheet.cell(row, column), sheet.columns[column].style);
-      }
-    }
-    if (source.is_outline && !is_streamed_) {
-      merge_first_column(page, sheet);
-    }
-  }
-
-  void close() { check(workbook_close(book_.release())); }
-
- private:
-  lxw_format*& number_format(bool is_bad, bool is_variance) {
-    return numbers_.at((is_bad ? 2 : 0) + (is_variance ? 1 : 0));
-  }
-
-  void merge_first_column(lxw_worksheet* page, const Sheet& sheet) {
-    for (lxw_row_t first = 0, last = 0; first < sheet.rows; first = ++last) {
-      while (last + 1 < sheet.rows && sheet.cell(last + 1, 0).value == sheet.cell(first, 0).value) {
-        ++last;
-      }
-      if (last > first) {
-        check(worksheet_merge_range(page, first, 0, last, 0, cell_text(sheet.text(first, 0, 0)).c_str(),
-                                    header_));
-      }
-    }
-  }
-
-  void write(lxw_worksheet* page, lxw_row_t row, lxw_col_t column, const SheetCell& cell, NumberStyle style) {
-    if (const auto* text = std::get_if<std::string_view>(&cell.value)) {
-      check(worksheet_write_string(page, row, column, cell_text(*text).c_str(),
-                                   column == 0 ? header_ : nullptr));
+void append_row(const Sheet& sheet, std::size_t row, std::string& xml) {
+  for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
+    const SheetCell cell = sheet.cell(row, column);
+    if (const auto* text = std::get_if<std::string>(&cell.value)) {
+      xml += text_cell(*text, column == 0 ? CellStyle::Heading : CellStyle::Plain);
     } else if (const bool* flag = std::get_if<bool>(&cell.value)) {
-      check(worksheet_write_boolean(page, row, column, *flag ? 1 : 0, nullptr));
-    } else if (const double number = std::get<double>(cell.value); std::isfinite(number)) {
-      check(worksheet_write_number(page, row, column, number,
-                                   number_format(cell.is_bad, style == NumberStyle::Variance)));
+      xml += *flag ? R"(<c t="b"><v>1</v></c>)" : R"(<c t="b"><v>0</v></c>)";
+    } else if (const double number = std::get<double>(cell.value); !std::isfinite(number)) {
+      xml += "<c/>";
+    } else {
+      const bool is_variance = sheet.columns[column].style == NumberStyle::Variance;
+      if (cell.is_bad || is_variance) {
+        const CellStyle bad = is_variance ? CellStyle::BadVariance : CellStyle::Bad;
+        xml += fmt::format(R"(<c s="{}">)", static_cast<int>(cell.is_bad ? bad : CellStyle::Variance));
+      } else {
+        xml += "<c>";
+      }
+      std::array<char, 48> value;
+      xml.append(value.data(), fmt::format_to(value.data(), FMT_COMPILE("<v>{}</v></c>"), number));
     }
   }
+}
 
-  bool is_streamed_;
-  std::unique_ptr<lxw_workbook, void (*)(lxw_workbook*)> book_{nullptr, lxw_workbook_free};
-  lxw_format* header_ = nullptr;
-  std::array<lxw_format*, 4> numbers_{};
-};
+std::string column_letters(std::size_t column) {
+  return (column < 26 ? "" : column_letters(column / 26 - 1)) + static_cast<char>('A' + column % 26);
+}
+
+std::string head_of(const Worksheet& worksheet) {
+  const Sheet& sheet = worksheet.sheet;
+  const std::string start = start_of("worksheet") + fmt::format(R"(<dimension ref="A1:{}{}"/>)",
+                                                                column_letters(sheet.columns.size() - 1),
+                                                                sheet.rows + (worksheet.is_outline ? 0 : 1));
+  if (worksheet.is_outline) {
+    return start + R"(<cols><col min="1" max="2" width="24" customWidth="1"/></cols><sheetData>)";
+  }
+  std::string xml = start +
+                    R"(<sheetViews><sheetView workbookViewId="0"><pane xSplit="1" ySplit="1" )"
+                    R"(topLeftCell="B2" activePane="bottomRight" state="frozen"/></sheetView></sheetViews>)"
+                    R"(<cols><col min="1" max="1" width="24" customWidth="1"/></cols>)"
+                    R"(<sheetData><row r="1"><c/>)";
+  for (std::size_t column = 1; column < sheet.columns.size(); ++column) {
+    xml += text_cell(sheet.columns[column].name, CellStyle::Heading);
+  }
+  return xml + "</row>";
+}
+
+std::string merged_first_column(const Sheet& sheet) {
+  std::string ranges;
+  for (std::size_t first = 0, last = 0; first < sheet.rows; first = ++last) {
+    while (last + 1 < sheet.rows && sheet.cell(last + 1, 0).value == sheet.cell(first, 0).value) {
+      ++last;
+    }
+    ranges += last > first ? fmt::format(R"(<mergeCell ref="A{}:A{}"/>)", first + 1, last + 1) : "";
+  }
+  return ranges.empty() ? "" : fmt::format("<mergeCells>{}</mergeCells>", ranges);
+}
+
+void add_worksheet(const std::string& part, const Worksheet& worksheet, ZipFile& file) {
+  constexpr std::size_t cells_a_piece = 20'000;
+  const Sheet& sheet = worksheet.sheet;
+  const std::size_t rows_a_piece = cells_a_piece / sheet.columns.size();
+  const std::size_t pieces = 1 + sheet.rows / rows_a_piece;
+  file.add(part, pieces, [&](std::size_t piece) {
+    std::string xml = piece == 0 ? head_of(worksheet) : "";
+    for (std::size_t row = piece * rows_a_piece; row < std::min((piece + 1) * rows_a_piece, sheet.rows);
+         ++row) {
+      xml += fmt::format(R"(<row r="{}">)", row + (worksheet.is_outline ? 1 : 2));
+      append_row(sheet, row, xml);
+      xml += "</row>";
+    }
+    if (piece + 1 == pieces) {
+      xml +=
+          fmt::format("</sheetData>{}</worksheet>", worksheet.is_outline ? merged_first_column(sheet) : "");
+    }
+    return xml;
+  });
+}
+
+std::string content_type(std::string_view part, std::string_view type) {
+  return fmt::format(
+      R"(<Override PartName="/xl/{}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"/>)",
+      part, type);
+}
+
+std::string relationship(std::size_t number, std::string_view type, std::string_view target) {
+  return fmt::format(
+      R"(<Relationship Id="rId{}" Type="{}/officeDocument/2006/relationships/{}" Target="{}"/>)", number,
+      schemas, type, target);
+}
+
+std::string relationships(std::string_view items) {
+  return fmt::format(R"({}<Relationships xmlns="{}/package/2006/relationships">{}</Relationships>)",
+                     declaration, schemas, items);
+}
+
+std::string part_of(std::size_t worksheet) {
+  return fmt::format("worksheets/sheet{}.xml", worksheet + 1);
+}
+
+void add_contents(const std::vector<Worksheet>& worksheets, ZipFile& file) {
+  std::string types = content_type("workbook.xml", "sheet.main") + content_type("styles.xml", "styles");
+  std::string parts = relationship(worksheets.size() + 1, "styles", "styles.xml");
+  std::string names;
+  for (std::size_t at = 0; at < worksheets.size(); ++at) {
+    types += content_type(part_of(at), "worksheet");
+    parts += relationship(at + 1, "worksheet", part_of(at));
+    names += fmt::format(R"(<sheet name="{0}" sheetId="{1}" r:id="rId{1}"/>)", worksheets[at].name, at + 1);
+  }
+  file.add("[Content_Types].xml",
+           fmt::format(R"({}<Types xmlns="{}/package/2006/content-types"><Default Extension="rels" )"
+                       R"(ContentType="application/vnd.openxmlformats-package.relationships+xml"/>)"
+                       R"(<Default Extension="xml" ContentType="application/xml"/>{}</Types>)",
+                       declaration, schemas, types));
+  file.add("_rels/.rels", relationships(relationship(1, "officeDocument", "xl/workbook.xml")));
+  file.add("xl/_rels/workbook.xml.rels", relationships(parts));
+  file.add("xl/workbook.xml",
+           fmt::format("{}<bookViews><workbookView/></bookViews><sheets>{}</sheets></workbook>",
+                       start_of("workbook"), names));
+  file.add("xl/styles.xml", fmt::format("{}{}</styleSheet>", start_of("styleSheet"), styles));
+}
 
 }  // namespace
 
@@ -122,15 +191,11 @@ void write_workbook(const std::filesystem::path& path, const std::vector<Workshe
                                    most_columns, most_rows));
     }
   }
-  OutputFile file(path);
-  // A streamed workbook takes little memory, but cannot go back to merge rows.
-  constexpr std::size_t most_cells_in_memory = 500'000;
-  const Sheet& largest = worksheets.front().sheet;
-  Workbook book(file.draft(), largest.rows * largest.columns.size() > most_cells_in_memory);
-  for (const Worksheet& worksheet : worksheets) {
-    book.add(worksheet);
+  ZipFile file(path);
+  add_contents(worksheets, file);
+  for (std::size_t at = 0; at < worksheets.size(); ++at) {
+    add_worksheet("xl/" + part_of(at), worksheets[at], file);
   }
-  book.close();
   file.finish();
 }
 

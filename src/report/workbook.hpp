@@ -11,12 +11,11 @@ namespace sb {
 struct Worksheet {
   std::string name;
   Sheet sheet;
-  /// No header; in a small workbook, equal neighbours in the first column are merged.
+  /// No header, and equal neighbours in the first column are merged.
   bool is_outline = false;
 };
 
-/// The largest worksheet comes first. Writes an Excel file, in which text is never a formula. Throws
-/// InputError past Excel's limits.
+/// Writes an Excel file, in which text is never a formula. Throws InputError past Excel's limits.
 void write_workbook(const std::filesystem::path& path, const std::vector<Worksheet>& worksheets);
 
 }  // namespace sb

@@ -93,6 +93,16 @@ TEST_F(AnalysisCommands, SummaryAndGenerateBaselineTakeSuperBenchsFlags) {
   EXPECT_EQ(box_.run("sb result summary -d faulty.jsonl -r s.yaml --output-dir .").exit_code, 2);
 }
 
+TEST_F(AnalysisCommands, ASummaryRuleThatMatchesNothingIsNamedWithWhatItMayHaveMeant) {
+  box_.write("s.yaml", rule_file({"models: {categories: C, statistics: mean, metrics: "
+                                  "model-benchmarks/pytorch-gpt2-large/float16_train_step_time}"}));
+  const Finished finished = box_.run("sb result summary -d faulty.jsonl -r s.yaml --output-dir .");
+  EXPECT_EQ(finished.exit_code, 2);
+  EXPECT_THAT(finished.err,
+              AllOf(HasSubstr("s.yaml:3: rule 'models'"), HasSubstr("/float16_train_step_time'"),
+                    HasSubstr("nearest metrics are gpt_models/pytorch-gpt2-large/fp16_train_step_time")));
+}
+
 TEST_F(AnalysisCommands, ARunChecksItsStandardsFirstAndEndsWithFiguresAndVerdict) {
   box_.write("c.yaml", command_config({{"x", R"(parameters: {run: "cat figures"})"}}));
   EXPECT_THAT(box_.run("sb run -c c.yaml --output-dir out -b none.json").err, HasSubstr("none.json"));

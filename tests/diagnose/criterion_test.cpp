@@ -77,6 +77,7 @@ TEST(Criteria, RefuseTheRestByName) {
               HasSubstr("'__import__' is not supported"));
   EXPECT_THAT(refusal("lambda x: x.__class__ > 0"), HasSubstr("'__class__' is not supported"));
   EXPECT_THAT(refusal("lambda x: x & 1 > 0"), HasSubstr("'&' is not supported"));
+  EXPECT_THAT(refusal("lambda x:\xC2\xA0x > 0"), HasSubstr("no-break space"));
   EXPECT_THAT(refusal("lambda x: y > 0"), HasSubstr("unknown name 'y'"));
   EXPECT_THAT(refusal("lambda x: bool((x > 0)"), HasSubstr("ends where ')' was expected"));
   EXPECT_THAT(refusal("lambda x: abs(x, 1) > 0"), HasSubstr("abs() cannot take 2 arguments"));

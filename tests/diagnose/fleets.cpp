@@ -6,7 +6,7 @@
 #include <random>
 
 #include "core/text.hpp"
-#include "diagnose/input/json_text.hpp"
+#include "diagnose/json_strings.hpp"
 #include "diagnose/wording.hpp"
 
 namespace sb::test {

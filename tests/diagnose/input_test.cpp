@@ -31,6 +31,8 @@ TEST_F(Input, FilesAsPeopleSaveThemReadAlike) {
                            "a_bw\":\"2e0\",\"node\":\"b\",\"m/b\":null}\r\n\r\n",
                            "{\n  \"m/a_bw\": 1.5,\n  \"node\": \"a\"\n}\n{\n  \"m/a_bw\": 2,\n  \"node\": "
                            "\"b\", \"m/tag\": \"}\"\n}\n",
+                           "{\"m/a_bw\": 1.5, \"node\": \"a\"}\r{\"m/a_bw\": 2, \"node\": \"b\"}\r",
+                           R"({"m/a_bw": 1.5, "node": "a"}{"m/a_bw": 2, "node": "b"})",
                            R"([{"m/a_bw": 1.5, "node": "a"}, {"m/a_bw": 2, "node": "b"}])"}) {
     const Fleet fleet = read(text);
     ASSERT_EQ(fleet.column_count(), 1) << text;
@@ -54,12 +56,14 @@ TEST_F(Input, BadInputGivesFileLineAndCause) {
   EXPECT_THAT(error(good + R"({"m/a_bw": 1})"), HasSubstr("r.jsonl:3: the key 'node'"));
   EXPECT_THAT(error(R"({"m/a_bw": 1})"), HasSubstr("r.jsonl:1: the key 'node'"));
   EXPECT_THAT(error(good + good), HasSubstr("r.jsonl:3: the node 'a' is in this file twice"));
+  EXPECT_THAT(error("[\n" + good + ", null]"), HasSubstr("r.jsonl:4: expected a JSON object"));
   EXPECT_THAT(error(good + "[1]"), HasSubstr("r.jsonl:3: expected a JSON object"));
   EXPECT_THAT(error(good + R"({"m/a_bw": "1,5", "node": "b"})"),
               HasSubstr("r.jsonl:3: m/a_bw: '1,5' is not a number"));
   EXPECT_THAT(error(good + R"({"m/a_bw": 1, "m/a_bw": 2, "node": "b"})"),
               HasSubstr("r.jsonl:3: 'm/a_bw' is given twice"));
   EXPECT_THAT(error("{\n \"m/a_bw\": 1\n \"node\": \"a\"\n}"), HasSubstr("r.jsonl:3: is not valid JSON"));
+  EXPECT_THAT(error("{\n \"m/a_bw\": 1,\n \"m/b_bw\": \"fast\"\n}"), HasSubstr("r.jsonl:3: m/b_bw: 'fast'"));
   EXPECT_THAT(error("[\n" + good), HasSubstr("is cut off"));
   EXPECT_THAT(error("\xFF\xFE{"), HasSubstr("UTF-16"));
   EXPECT_THAT(error("{\"a\": " + std::string(100'000, '[')), HasSubstr("nested deeper"));
@@ -102,7 +106,7 @@ TEST_F(Input, ASuperBenchFolderGivesItsPlannedHostsSeriesAndGpus) {
     box_.write(
         fmt::format("run/nodes/{}/benchmarks/gpt_models/rank0/results.json", name),
         fmt::format(
-            R"([null, {{"name": "gpt_models/pytorch-gpt2-large", "raw_data": {{"fp16_train_step_time": [[{}]]}}}}])",
+            R"([{{"name": "gpt_models/pytorch-gpt2-large", "raw_data": {{"fp16_train_step_time": [[{}]]}}}}])",
             fmt::join(steps, ",")));
     box_.write(
         fmt::format("run/nodes/{}/sys_info.json", name),
@@ -113,6 +117,38 @@ TEST_F(Input, ASuperBenchFolderGivesItsPlannedHostsSeriesAndGpus) {
   const Judged result = judged(fleet);
   EXPECT_THAT(result.faults, ElementsAre(StartsWith("n3: stalls in training")));
   EXPECT_THAT(result.doubts, ElementsAre("silent: has no results."));
+}
+
+TEST_F(Input, OneIndentedObjectIsANodeOrABaselineUnderAnyName) {
+  for (const char* text :
+       {"{\n  \"m/a_bw\": 1.5\n}", "\xEF\xBB\xBF{ \t \r\n\t\"m/a_bw\": 1.5\r\n}\r\n\r\n"}) {
+    EXPECT_EQ(read(text).nodes.at(0).name, "r");
+    EXPECT_EQ(load_baseline(box_.path("r.jsonl")).figures.at("m/a_bw").value, 1.5);
+  }
+}
+
+TEST_F(Input, ARankOfSuperBenchThatLeftNoResultIsNoPass) {
+  box_.write("run/results-summary.jsonl", json_lines(healthy_nodes(3)));
+  for (const char* text : {"", "[null]", R"([{"name": "mem-b)"}) {
+    box_.write("run/nodes/n1/benchmarks/mem-bw/rank0/results.json", text);
+    EXPECT_THAT(judged(load("run")).doubts,
+                ElementsAre(AllOf(StartsWith("n1: "), HasSubstr("rank0/results.json"))))
+        << text;
+  }
+}
+
+TEST_F(Input, RanksThatSuperBenchShiftedGetTheirNumbersBack) {
+  for (const int size : {1, 6}) {
+    // GPU 1 failed, so GPUs 2 and 3 stand as 1 and 2; and GPU 3 is slow.
+    Nodes nodes = healthy_nodes(size);
+    nodes["n0"]["mem-bw/return_code:1"] = 32;
+    nodes["n0"]["mem-bw/h2d_bw:2"] = 13;
+    nodes["n0"].erase("mem-bw/h2d_bw:3");
+    nodes["n0"].erase("mem-bw/d2h_bw:3");
+    EXPECT_THAT(
+        judged(read(json_lines(nodes))).faults,
+        ElementsAre(StartsWith("n0 GPU 3: host copies at 50%"), StartsWith("n0 GPU 1: mem-bw failed")));
+  }
 }
 
 }  // namespace

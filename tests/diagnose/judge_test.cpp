@@ -2,6 +2,8 @@
 
 #include "diagnose/learn.hpp"
 #include "os/install_tree.hpp"
+#include "probe/judge_health.hpp"
+#include "probe/readings.hpp"
 #include "tests/diagnose/fleets.hpp"
 
 namespace sb::test {
@@ -34,6 +36,13 @@ TEST(Judge, EachFaultIsOneFindingWithItsPart) {
                           StartsWith("n3 NIC 1: "), StartsWith("n4 GPU 2: GPU-to-GPU copies"),
                           StartsWith("n5 link between GPU 0 and GPU 3: "),
                           AllOf(StartsWith("n6: training"), HasSubstr("% slower than the fleet"))));
+}
+
+TEST(Judge, WhereEveryLinkIsSlowNoneIsSingledOut) {
+  Nodes nodes = healthy_nodes(8);
+  scale(nodes["n1"], "gpu-copy-bw", 0.5);
+  EXPECT_THAT(judged(nodes).faults,
+              ElementsAre(StartsWith("n1 GPU 0, GPU 1, GPU 2, GPU 3: GPU-to-GPU copies")));
 }
 
 TEST(Judge, OnlyWhatIsWorseAndMattersCounts) {
@@ -129,6 +138,42 @@ TEST(Judge, AProgramThatNoNodeHasIsNoHardwareFault) {
     figures["nccl-bw/return_code"] = 31;
   }
   EXPECT_EQ(judged(nodes).verdict, Verdict::CouldNotTell);
+}
+
+TEST(Judge, ACodeIsToldInWordsAndZeroHidesNoFailure) {
+  Nodes nodes = healthy_nodes(5);
+  nodes["n0"]["mem-bw/return_code:0"] = 31;
+  nodes["n1"]["mem-bw/return_code:0"] = 33;
+  nodes["n2"]["cublas-function/name_cublassgemm_m_512_correctness"] = 0;
+  nodes["n3"]["tcp-connectivity/n4_failed_count"] = 10;
+  const Judged result = judged(nodes);
+  EXPECT_THAT(result.faults,
+              ElementsAre(HasSubstr("its program was not found"), HasSubstr("its output was not understood"),
+                          StartsWith("n2: cublas-function failed")));
+  EXPECT_THAT(result.doubts, ElementsAre(StartsWith("n4: tcp-connectivity failed")));
+}
+
+TEST(Judge, SlowCopiesAreToldWithTheWidthOfThatGpusLink) {
+  Nodes nodes = healthy_nodes(4);
+  scale(nodes["n2"], "h2d_bw:1", 0.5);
+  scale(nodes["n2"], "h2d_bw:3", 0.5);
+  Fleet fleet = fleet_of(nodes);
+  Hardware hardware;
+  for (int index = 0; index < 4; ++index) {
+    hardware.gpus.push_back({.index = index, .pci_id = fmt::format("0000:{}b:00.0", index)});
+  }
+  for (FleetNode& node : fleet.nodes) {
+    node.hardware = hardware;
+  }
+  const PartHealth narrow{.part = describe(hardware.gpus[3]),
+                          .readings = {{reading::pcie_width, 8}, {reading::pcie_possible_width, 16}}};
+  fleet.nodes[2].problems = judge_health({.gpus = {narrow}});
+  EXPECT_THAT(
+      judged(fleet).faults,
+      ElementsAre("n2 GPU 3 (0000:3b:00.0): the PCIe link runs at x8, not x16.",
+                  AllOf(StartsWith("n2 GPU 1 (0000:1b:00.0): host copies at 50%"), Not(HasSubstr("x8"))),
+                  AllOf(StartsWith("n2 GPU 3 (0000:3b:00.0): host copies at 50%"),
+                        testing::EndsWith(", and the PCIe link runs at x8, not x16."))));
 }
 
 TEST(Judge, WhatCannotBeJudgedIsSaid) {

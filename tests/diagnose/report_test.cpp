@@ -71,8 +71,62 @@ TEST_F(Reports, NamesStayText) {
   EXPECT_EQ(findings["nodes"][markup], "faulty");
   EXPECT_EQ(findings["findings"][0]["part"], "GPU 1");
   EXPECT_THAT(box_.run("unzip -p diagnosis_summary.xlsx").out,
-              AllOf(HasSubstr("<t>=1+1</t>"), Not(HasSubstr("<f>")), HasSubstr("Not Accept"),
+              AllOf(HasSubstr(">=1+1</t>"), Not(HasSubstr("<f>")), HasSubstr("Not Accept"),
                     HasSubstr("FFC7CE"), HasSubstr("<v>-0.5</v>")));
+}
+
+TEST_F(Reports, AWorkbookOfManyPiecesIsWholeAndMergesItsCategories) {
+  Nodes nodes = healthy_nodes(1500);
+  nodes["n999"]["mem-bw/h2d_bw:1"] = 12.3456789;
+  box_.write("r.jsonl", json_lines(nodes));
+  box_.write("s.yaml", rule_file({"s: {categories: PCIe, statistics: [min, max], metrics: mem-bw/h2d}"}));
+  const Finished finished = box_.run(
+      "sb result summary -d r.jsonl -r s.yaml --output-file-format excel --output-dir . >&2 && "
+      "unzip -tq results-summary.xlsx >&2 && unzip -p results-summary.xlsx | sed 's/<row /\\n&/g' | tail -n "
+      "9");
+  ASSERT_EQ(finished.exit_code, 0) << finished;
+  EXPECT_THAT(finished.out, AllOf(testing::StartsWith(R"(<row r="1501">)"), HasSubstr(">n999<"),
+                                  HasSubstr("<v>12.3456789</v>"), HasSubstr("<v>12.35</v>"),
+                                  HasSubstr(R"(<mergeCell ref="A1:A8"/>)")));
+}
+
+TEST_F(Reports, LongDetailsAreWhole) {
+  Nodes nodes = healthy_nodes(3);
+  for (int rank = 0; rank < 40; ++rank) {
+    nodes["n1"][fmt::format("mem-bw/h2d_bw:{}", rank)] = 13;
+  }
+  box_.write("r.jsonl", json_lines(nodes));
+  write("json");
+  const std::string details =
+      Json::parse(box_.read("diagnosis_summary.json")).at(0)["diagnosis/issue_details"];
+  EXPECT_EQ(std::ranges::count(details, '%'), 40);
+}
+
+TEST_F(Reports, PairsOfNcclMakeAHostMatrixWithTheLargestSizeFirst) {
+  // Round and group, then the two hosts, as mpi_pattern.txt has them.
+  const std::vector<std::tuple<std::string, int, int>> pairs = {{"0_0", 0, 3}, {"0_1", 1, 2}, {"1_0", 0, 1},
+                                                                {"1_1", 2, 3}, {"2_0", 0, 2}, {"2_1", 3, 1}};
+  Nodes nodes = healthy_nodes(4);
+  for (const auto& [group, first, second] : pairs) {
+    const double bandwidth = first == 2 || second == 2 ? 90 : 180;
+    Metrics& figures = nodes[fmt::format("n{}", first)];
+    figures[fmt::format("nccl-bw:pairs/allreduce_{}:1024_busbw", group)] = 0.05;
+    figures[fmt::format("nccl-bw:pairs/allreduce_{}:8589934592_busbw", group)] = bandwidth;
+  }
+  box_.write("run/results-summary.jsonl", json_lines(nodes));
+  box_.write(
+      "run/mpi_pattern.txt",
+      "benchmark_name: nccl-bw:pairs pattern_type: pair-wise\nn0,n3;n1,n2\nn0,n1;n2,n3\nn0,n2;n3,n1\n\n");
+  EXPECT_EQ(box_.run("sb diagnose run --output-dir . --faulty-hosts -").out, "n2\n");
+
+  const std::string page = box_.read("diagnosis_summary.html");
+  const std::size_t start = page.find(R"({"nodes":)");
+  const Json matrices = Json::parse(page.substr(start, page.find("</script>", start) - start))["pairs"];
+  ASSERT_EQ(matrices.size(), 2U);
+  EXPECT_EQ(matrices[0]["name"], "nccl-bw:pairs/allreduce_*:8589934592_busbw");
+  const Finished cells = box_.run(fmt::format("echo {} | base64 -d | od -An -v -w12 -tf4 | tr -s ' ' | sort",
+                                              matrices[0]["cells"].get<std::string>()));
+  EXPECT_EQ(cells.out, " 0 1 180\n 0 2 90\n 0 3 180\n 1 2 90\n 2 3 90\n 3 1 180\n");
 }
 
 TEST_F(Reports, TheSameInputGivesTheSameBytes) {

@@ -113,6 +113,34 @@ TEST_F(Rules, StoredRulesFailANodeOnlyThroughMultiRules) {
                           AllOf(StartsWith("n3 NIC 2"), HasSubstr("rule 'uneven'"))));
 }
 
+TEST_F(Rules, AnErrorInsideMultiRulesIsNoPass) {
+  EXPECT_THAT(
+      by({"codes: {store: true, categories: C, metrics: mem-bw/return_code}",
+          R"yaml(m: {function: multi_rules, categories: C, criteria: 'lambda l: 1 / max(l["codes"].values()) < 1'})yaml"})
+          .doubts,
+      ElementsAre(AllOf(HasSubstr("rule 'm' fails on n0"), HasSubstr("division by zero"))));
+}
+
+TEST_F(Rules, AFailureThatNoRuleLooksAtIsNoPass) {
+  nodes_["n1"]["gpu-burn/gpu_2_pass"] = 0;
+  nodes_["n2"]["nccl-bw/return_code"] = 124;
+  nodes_["n3"]["nccl-bw/return_code"] = 0;
+  EXPECT_THAT(by({floor_rule}).doubts, ElementsAre("n1: gpu-burn/gpu_2_pass is 0, expected 1.",
+                                                   "n2: nccl-bw/return_code is 124, expected 0."));
+}
+
+TEST_F(Rules, AFileAsAnEditorSavesItReadsAlike) {
+  box_.write("saved.yaml",
+             "\xEF\xBB\xBF# mine\r\n\r\nsuperbench:\r\n  rules:\r\n\r\n    floor:\t# why\r\n      "
+             "function:\tvalue \r\n"
+             "      criteria: >-\r\n        lambda x:\r\n        x<20\r\n      categories: PCIe\r\n      "
+             "metrics:\r\n"
+             "      - mem-bw/.*_bw\t\r\n");
+  nodes_["n1"]["mem-bw/h2d_bw:2"] = 13;
+  EXPECT_THAT(judged(nodes_, {.rules = load_rules(box_.path("saved.yaml"))}).faults,
+              ElementsAre(HasSubstr("is 13 GB/s, which breaks rule 'floor' (lambda x: x<20)")));
+}
+
 TEST_F(Rules, MistakesInTheFileAreLocated) {
   const auto error = [&](const std::string& rule) {
     return input_error_of([&] { load_rules(file({floor_rule, rule})); });
@@ -158,6 +186,23 @@ TEST_F(Rules, AGeneratedBaselineDropsWhatBreaksTheRules) {
           file({slow(R"(mem-bw/h2d_bw:\d+)"), "kept: {store: true, categories: C, metrics: mem-bw/.*}"})));
   ASSERT_EQ(trimmed.figures.size(), 1U);
   EXPECT_NEAR(trimmed.figures.at("mem-bw/h2d_bw").value, 26, 0.1);
+}
+
+TEST_F(Rules, AGeneratedBaselineKeepsEqualValuesExactlyUnderAnyFunction) {
+  const std::string loss = "bert_models/pytorch-bert-base/deterministic_loss";
+  for (auto& [name, figures] : nodes_) {
+    figures[loss] = 0.1 + 4.605170185988092;
+    figures["gpu-burn/gpu_0_pass"] = name == "n1" ? 0 : 1;
+  }
+  nodes_["n5"] = nodes_["n6"] = nodes_["n0"];
+  const auto pools =
+      load_summary_rules(file({"s: {categories: C, statistics: mean, metrics: [bert_models/, gpu-burn/]}"}));
+  const auto rules = load_rules(file(
+      {"same: {function: variance, criteria: 'lambda x: x != 0', categories: C, metrics: bert_models/}",
+       "flag: {function: failure_check, criteria: 'lambda x: x != 1', categories: C, metrics: gpu-burn/}"}));
+  const GeneratedBaseline generated = generate_baseline(fleet_of(nodes_), pools, rules);
+  EXPECT_EQ(generated.figures.at(loss).value, nodes_["n0"][loss]);
+  EXPECT_EQ(generated.figures.at("gpu-burn/gpu_0_pass").value, 1);
 }
 
 }  // namespace

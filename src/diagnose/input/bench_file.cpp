@@ -24,8 +24,9 @@ std::string column_name(const std::string& benchmark, const Json& row) {
   std::string annotation = join(settings, ",");
   std::ranges::replace(annotation, '/', '_');
   return fmt::format("{}{}{}/{}{}{}", benchmark, annotation.empty() ? "" : ":", annotation,
-                     row.contains("run") ? row["run"].dump() + '/' : "", row.at("metric").get<std::string>(),
-                     row.contains("gpu") ? ':' + row["gpu"].dump() : "");
+                     row.contains("run") ? fmt::format("{}/", row["run"].get<int>()) : "",
+                     row.at("metric").get<std::string>(),
+                     row.contains("gpu") ? fmt::format(":{}", row["gpu"].get<int>()) : "");
 }
 
 void add_rows(const Json& document, const std::string& source, Fleet& fleet) {
@@ -60,7 +61,7 @@ bool is_bench_file(const std::filesystem::path& path) {
 }
 
 void read_bench_file(const std::filesystem::path& path, Fleet& fleet) {
-  const std::string text = os::read_file(path, 1 << 30);
+  const std::string text = os::read_file(path, 256 << 20);
   located({path}, "cannot be read", [&] {
     try {
       add_rows(Json::parse(text), path, fleet);

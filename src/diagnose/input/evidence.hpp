@@ -8,7 +8,8 @@
 // Each adds what the samples show to figures that the fleet already has, and throws InputError.
 namespace sb {
 
-/// `nodes` are the positions of the plan's hosts in the fleet.
+/// Also the hosts of groups, and fingerprints that the summary dropped. `nodes` are the positions of the
+/// plan's hosts in the fleet.
 void read_journal_evidence(const std::filesystem::path& journal, const Plan& plan, std::span<const int> nodes,
                            Fleet& fleet);
 

@@ -12,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "diagnose/input/json_text.hpp"
+#include "diagnose/json_strings.hpp"
 #include "diagnose/parallel.hpp"
 #include "os/file_descriptor.hpp"
 
@@ -46,7 +47,8 @@ class Source {
     }
     const std::string_view text = cleaned(rest_);
     const std::string_view first_line = trim(text.substr(0, text.find('\n')));
-    one_a_line_ = text.empty() || (first_line.starts_with('{') && first_line.ends_with('}'));
+    one_a_line_ = text.empty() || (first_line.starts_with('{') && first_line.ends_with('}') &&
+                                   object_length(first_line) == first_line.size());
   }
 
   bool is_short() const { return ended_; }
@@ -112,7 +114,6 @@ class Source {
 
   void split_document(std::string_view text, std::vector<JsonObject>& objects) {
     int open_arrays = 0;
-    text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
     while (!text.empty()) {
       std::size_t length = 1;
       if (text.front() == '{') {
@@ -122,14 +123,20 @@ class Source {
         open_arrays += text.front() == '[' ? 1 : -1;
       } else if (text.starts_with("null")) {
         length = 4;
+        objects.push_back({text.substr(0, length), location_.line});
+      } else if (text.starts_with(byte_order_mark)) {
+        length = byte_order_mark.size();
       } else if (text.find_first_of(", \t\r\n") != 0) {
-        throw InputError(location_, fmt::format("expected a JSON object, and found '{}'",
-                                                text.substr(0, std::min<std::size_t>(text.find('\n'), 30))));
+        throw InputError(location_,
+                         fmt::format("expected a JSON object, and found '{}'",
+                                     valid_utf8(printable(text.substr(
+                                         0, std::min<std::size_t>(text.find_first_of("\r\n"), 30))))));
       }
       location_.line += static_cast<int>(std::ranges::count(text.substr(0, length), '\n'));
       text.remove_prefix(length);
     }
-    if (open_arrays != 0 && (objects.empty() || objects.back().text.ends_with('}'))) {
+    if (open_arrays != 0 &&
+        (objects.empty() || objects.back().text.ends_with('}') || objects.back().text == "null")) {
       throw InputError(location_, "is cut off: the array does not end");
     }
   }

@@ -7,7 +7,7 @@
 
 namespace sb {
 
-/// The text of one JSON object. simdjson may read past its end.
+/// The text of one JSON object, or a `null` in its place. simdjson may read past its end.
 struct JsonObject {
   std::string_view text;
   int line = 0;

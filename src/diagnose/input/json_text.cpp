@@ -59,7 +59,7 @@ void fail_on_syntax(std::string_view text, Location start) {
       if (depth > deepest) {
         throw InputError(start, fmt::format("is nested deeper than the limit of {}", deepest));
       }
-      return true;
+      return false;
     });
   } catch (const Json::parse_error& error) {
     start.line += static_cast<int>(std::ranges::count(trim(text).substr(0, error.byte - 1), '\n'));
@@ -71,20 +71,6 @@ void fail_on_syntax(std::string_view text, Location start) {
     throw InputError(start, cause);
   }
   throw InputError(start, cause);
-}
-
-std::string valid_utf8(std::string_view text) {
-  return Json::parse(dump(Json(text)));
-}
-
-std::string json_strings(std::span<const std::string> texts) {
-  std::vector<std::string> quoted(texts.size());
-  std::ranges::transform(texts, quoted.begin(), json_string);
-  return fmt::format("[{}]", join(quoted, ", "));
-}
-
-std::string json_string(std::string_view text) {
-  return dump(Json(text));
 }
 
 }  // namespace sb

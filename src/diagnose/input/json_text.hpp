@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,11 +16,5 @@ std::string with_quoted_constants(std::string_view text);
 
 /// Throws InputError with the line and cause of what is wrong in `text`, which starts at `start`.
 [[noreturn]] void fail_on_syntax(std::string_view text, Location start);
-
-/// Bytes that are not UTF-8 become U+FFFD.
-std::string valid_utf8(std::string_view text);
-
-std::string json_string(std::string_view text);
-std::string json_strings(std::span<const std::string> texts);
 
 }  // namespace sb

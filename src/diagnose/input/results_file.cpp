@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <deque>
 #include <unordered_map>
 
 #include "core/text.hpp"
 #include "diagnose/input/json_parser.hpp"
+#include "diagnose/json_strings.hpp"
 
 namespace sb {
 namespace {
@@ -61,6 +63,13 @@ std::string name_from(const fs::path& path) {
       .string();
 }
 
+/// What the readers of one file share.
+struct ResultsFile {
+  NodesByHost nodes;
+  /// It is a lone object without a `node` key: one node's results-summary.json, or a baseline.
+  bool is_unnamed = false;
+};
+
 class SummaryReader : public ObjectReader {
  public:
   SummaryReader(const fs::path& path, Fleet& fleet, ResultsFile& file)
@@ -69,7 +78,7 @@ class SummaryReader : public ObjectReader {
   void parse(const JsonObject& object) override {
     Row row{.line = object.line,
             .bytes = object.text.size(),
-            .spans_lines = object.text.substr(0, 3).find('\n') != std::string_view::npos};
+            .spans_lines = object.text.find('\n') != std::string_view::npos};
     Key* previous = &start_;
     for (const auto [name, value] : json_.parse(object)) {
       double number = 0;
@@ -78,12 +87,12 @@ class SummaryReader : public ObjectReader {
         continue;
       }
       if (value.get(number) != simdjson::SUCCESS) {
-        number = located(json_.at(object.line), name.substr(0, 200),
-                         [key = name, text = value] { return other_value(key, text); });
+        number = other_value_in(object, name, value);
       }
       // Nodes mostly list their metrics in one order, which spares a search for each name.
       if (previous->next == nullptr || previous->next->name != name) {
         previous->next = key_named(name);
+        located(json_.at(object.line), "too large", [&] { check_metric_count(keys_.size()); });
       }
       previous = previous->next;
       if (!std::isnan(number)) {
@@ -130,6 +139,17 @@ class SummaryReader : public ObjectReader {
     std::size_t end = 0;
   };
 
+  double other_value_in(const JsonObject& object, std::string_view key, element value) const {
+    try {
+      return other_value(key, value);
+    } catch (const InputError& error) {
+      const std::size_t place = object.text.find(json_string(key));
+      const std::string_view before = object.text.substr(0, place == std::string_view::npos ? 0 : place);
+      throw InputError(json_.at(object.line + static_cast<int>(std::ranges::count(before, '\n'))),
+                       fmt::format("{:.200}: {}", key, error.what()));
+    }
+  }
+
   Key* key_named(std::string_view name) {
     if (const auto found = key_by_name_.find(name); found != key_by_name_.end()) {
       return found->second;
@@ -149,9 +169,8 @@ class SummaryReader : public ObjectReader {
     file_.is_unnamed = !row.host;
     if (file_.nodes.size() == 1 && fs::is_regular_file(path_)) {
       // The first line may be far longer than the rest, with the figures of all groups.
-      constexpr std::size_t most_expected = 200'000;
       const std::size_t lines = fs::file_size(path_) / row.bytes;
-      fleet_.expect_nodes(std::min(fleet_.nodes.size() + lines + lines / 16, most_expected));
+      fleet_.expect_nodes(fleet_.nodes.size() + lines + lines / 16);
     }
     const std::string host = row.host ? *row.host : name_from(path_);
     if (file_.nodes.contains(host)) {
@@ -174,13 +193,18 @@ class SummaryReader : public ObjectReader {
 
 }  // namespace
 
-ResultsFile read_results_file(const fs::path& path, Fleet& fleet) {
+NodesByHost read_results_file(const fs::path& path, Fleet& fleet) {
   ResultsFile file;
   read_objects(path, [&] { return std::make_unique<SummaryReader>(path, fleet, file); });
   if (file.nodes.empty()) {
     throw InputError({path.string(), 1}, "is empty");
   }
-  return file;
+  return std::move(file.nodes);
+}
+
+int node_of(const std::string& host, NodesByHost& nodes, const fs::path& folder, Fleet& fleet) {
+  const auto found = nodes.find(host);
+  return found != nodes.end() ? found->second : (nodes[host] = fleet.add_node(host, folder.string()));
 }
 
 }  // namespace sb

@@ -11,13 +11,10 @@ namespace sb {
 /// The positions in a fleet of the nodes that one input gave, by host.
 using NodesByHost = std::map<std::string, int>;
 
-struct ResultsFile {
-  NodesByHost nodes;
-  /// It is a lone object without a `node` key: one node's results-summary.json, or a baseline.
-  bool is_unnamed = false;
-};
-
 /// Adds the nodes of a results-summary.jsonl or .json. Throws InputError.
-ResultsFile read_results_file(const std::filesystem::path& path, Fleet& fleet);
+NodesByHost read_results_file(const std::filesystem::path& path, Fleet& fleet);
+
+/// The position of a host of the input `folder`, which is added if it gave no results.
+int node_of(const std::string& host, NodesByHost& nodes, const std::filesystem::path& folder, Fleet& fleet);
 
 }  // namespace sb

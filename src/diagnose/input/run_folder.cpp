@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include "core/codec.hpp"
+#include "core/error.hpp"
 #include "core/regex.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "diagnose/input/evidence.hpp"
-#include "diagnose/input/json_parser.hpp"
+#include "diagnose/input/json_objects.hpp"
+#include "diagnose/input/pattern_groups.hpp"
 #include "diagnose/input/results_file.hpp"
 #include "os/files.hpp"
 
@@ -69,11 +71,6 @@ RunRecord read_run_record(const fs::path& path) {
   return run;
 }
 
-int node_of(const std::string& host, NodesByHost& nodes, const fs::path& folder, Fleet& fleet) {
-  const auto found = nodes.find(host);
-  return found != nodes.end() ? found->second : (nodes[host] = fleet.add_node(host, folder.string()));
-}
-
 /// All that a killed run leaves is its journal.
 void replay_journal(const fs::path& folder, const std::shared_ptr<const Plan>& plan, Fleet& fleet) {
   std::vector<NodeRecord> records(plan->hosts.size());
@@ -95,71 +92,6 @@ void replay_journal(const fs::path& folder, const std::shared_ptr<const Plan>& p
   }
 }
 
-std::vector<std::string> lines_of(const fs::path& path) {
-  return fs::exists(path) ? split(os::read_file(path, size_limit), '\n') : std::vector<std::string>{};
-}
-
-void read_patterns(const fs::path& folder, Fleet& fleet) {
-  static const Regex heading(R"(^benchmark_name: (\S+))");
-  std::string step;
-  int round = 0;
-  for (const std::string& line : lines_of(folder / "mpi_pattern.txt")) {
-    if (const auto name = heading.search(line)) {
-      step = name->at(1);
-      round = 0;
-    } else if (!trim(line).empty()) {
-      int group = 0;
-      for (const std::string& hosts : split(trim(line), ';')) {
-        fleet.pattern_groups[fmt::format("{}/{}_{}", step, round, group++)] = split(hosts, ',');
-      }
-      ++round;
-    }
-  }
-}
-
-/// What `sb node info` of SuperBench says, as far as it tells like hardware from unlike.
-class SystemInfoReader : public ObjectReader {
- public:
-  SystemInfoReader(const fs::path& path, FleetNode& node) : json_(path.string()), node_(node) {}
-
-  void parse(const JsonObject& object) override {
-    const simdjson::dom::object info = json_.parse(object);
-    const auto text = [](const auto& element) {
-      std::string_view value;
-      return std::string(element.get(value) == simdjson::SUCCESS ? value : "");
-    };
-    hardware_.cpu_model = text(info["CPU"]["Model name"]);
-    hardware_.gpu_driver = text(info["Accelerator"]["nvidia_info"]["driver_version"]);
-    const auto add = [&](simdjson::dom::element gpu) {
-      hardware_.gpus.push_back({.index = static_cast<int>(hardware_.gpus.size()),
-                                .model = text(gpu["product_name"]),
-                                .uuid = text(gpu["uuid"]),
-                                .pci_id = text(gpu["pci"]["pci_bus_id"]),
-                                .serial = text(gpu["serial"]),
-                                .vbios = text(gpu["vbios_version"])});
-    };
-    const auto gpus = info["Accelerator"]["nvidia_info"]["gpu"];
-    if (simdjson::dom::array several; gpus.get(several) == simdjson::SUCCESS) {
-      for (const simdjson::dom::element gpu : several) {
-        add(gpu);
-      }
-    } else if (gpus.is_object()) {
-      add(gpus.value_unsafe());
-    }
-  }
-
-  void commit() override {
-    if (!hardware_.cpu_model.empty() || !hardware_.gpus.empty()) {
-      node_.hardware = hardware_;
-    }
-  }
-
- private:
-  JsonParser json_;
-  FleetNode& node_;
-  Hardware hardware_;
-};
-
 }  // namespace
 
 void read_own_run(const fs::path& folder, Fleet& fleet) {
@@ -174,7 +106,7 @@ void read_own_run(const fs::path& folder, Fleet& fleet) {
     replay_journal(folder, plan, fleet);
     return;
   }
-  NodesByHost nodes = read_results_file(folder / "results-summary.jsonl", fleet).nodes;
+  NodesByHost nodes = read_results_file(folder / "results-summary.jsonl", fleet);
   decode_each<NodeRecord>(folder / "nodes.jsonl", [&](NodeRecord& record) {
     const int node = node_of(record.node, nodes, folder, fleet);
     fleet.nodes[node].take_record(std::move(record), plan);
@@ -190,27 +122,7 @@ void read_own_run(const fs::path& folder, Fleet& fleet) {
   if (fs::exists(folder / "journal.jsonl")) {
     read_journal_evidence(folder / "journal.jsonl", *plan, planned, fleet);
   }
-  read_patterns(folder, fleet);
-}
-
-void read_superbench_run(const fs::path& folder, Fleet& fleet) {
-  NodesByHost nodes = read_results_file(folder / "results-summary.jsonl", fleet).nodes;
-  if (fs::exists(folder / "nodes")) {
-    for (const auto& entry : nodes) {
-      const fs::path own = folder / "nodes" / entry.first;
-      read_step_series(own, entry.second, fleet);
-      if (const fs::path info = own / "sys_info.json"; fs::exists(info)) {
-        read_objects(info,
-                     [&] { return std::make_unique<SystemInfoReader>(info, fleet.nodes[entry.second]); });
-      }
-    }
-  }
-  for (const std::string& line : lines_of(folder / "hostfile")) {
-    if (const std::string_view host = trim(line); !host.empty() && !host.starts_with('#')) {
-      node_of(std::string(host.substr(0, host.find_first_of(" \t"))), nodes, folder, fleet);
-    }
-  }
-  read_patterns(folder, fleet);
+  read_pattern_groups(folder, fleet);
 }
 
 }  // namespace sb

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/statistics.hpp"
-#include "core/text.hpp"
 #include "diagnose/judge/scatter.hpp"
 #include "diagnose/wording.hpp"
 
@@ -43,10 +42,10 @@ void BaselineFit::add(Misfit misfit, const Column& column, double typical, doubl
 
 void BaselineFit::report(const std::string& source, Diagnosis& diagnosis) const {
   for (const auto& [key, example] : by_subject_) {
-    const std::string figures = fmt::format(
-        "{} is typically {}, and the baseline has {}{}", example.column->name,
-        figure_text(example.typical, example.column->meaning), figure_text(example.baseline),
-        example.count > 1 ? fmt::format(" (and {})", counted(example.count - 1, "more figure")) : "");
+    const std::string figures =
+        fmt::format("{} is typically {}, and the baseline has {}{}", example.column->name,
+                    figure_text(example.typical, example.column->meaning), figure_text(example.baseline),
+                    and_more_figures(example.count));
     if (key.first == Misfit::Stale) {
       diagnosis.remark(
           "baseline",

@@ -84,8 +84,7 @@ std::optional<Kind> defect_of(const Column& column, double value) {
   if (!column.is_measurement(value) || role == Role::Figure) {
     return Kind::NoMeasurement;
   }
-  const bool is_good = role == Role::Unknown || value == (role == Role::PassFlag ? 1 : 0);
-  return is_good ? std::nullopt : std::optional(Kind::Failed);
+  return value == column.meaning.success().value_or(value) ? std::nullopt : std::optional(Kind::Failed);
 }
 
 }  // namespace

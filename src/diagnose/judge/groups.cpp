@@ -41,7 +41,7 @@ class GroupJudge {
 
   int compared() const { return compared_; }
 
-  void check(int position, BaselineFit& fit) {
+  void check(int position, BaselineFit& fit, Deviations& slow_paces) {
     const Column& column = fleet_.columns[position];
     const Meaning& meaning = column.meaning;
     GroupResult& result = steps_[meaning.step][hosts_behind(column, fleet_)];
@@ -49,7 +49,11 @@ class GroupJudge {
         meaning.role == Role::Figure ? limits_of(column, fit) : std::vector<Limit>{};
     compared_ += limits.empty() ? 0 : 1;
     for (int node = column.first_node; node < column.end_node(); ++node) {
-      if (std::optional<Problem> problem = problem_of(position, node, limits)) {
+      const std::optional<Deviation> slow = slowness_of(position, node, limits);
+      if (slow && meaning.declared == MetricRole::GroupPace) {
+        // The ranks' own times tell whose fault it is.
+        slow_paces.add(*slow);
+      } else if (std::optional<Problem> problem = problem_of(column, node, slow)) {
         if (result.bad_columns.empty() || problem->severity > result.problem.severity) {
           result.problem = std::move(*problem);
           result.subject = meaning.subject;
@@ -88,7 +92,7 @@ class GroupJudge {
     const Norm& norm = norms_.at(family_of(column));
     const double tolerance = shortfall_of_share(standards_.tolerance, meaning.better);
     std::vector<Limit> limits;
-    if (const Expectation* expected = standards_.baseline ? standards_.baseline->find(column) : nullptr;
+    if (const Expectation* expected = standards_.in_baseline(column);
         expected != nullptr && expected->value > 0) {
       const double bar =
           std::max(tolerance, noise_multiple * std::max(norm.scatter.deviation, expected->noise));
@@ -105,8 +109,19 @@ class GroupJudge {
     return limits;
   }
 
-  std::optional<Problem> problem_of(int position, int node, std::span<const Limit> limits) const {
+  std::optional<Deviation> slowness_of(int position, int node, std::span<const Limit> limits) const {
     const Column& column = fleet_.columns[position];
+    for (const Limit& limit : column.is_measurement(column.at(node)) ? limits : std::span<const Limit>()) {
+      if (const auto slow = limit.check(node, position, column.at(node));
+          slow && slow->kind == Deviation::Kind::Slow) {
+        return slow;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Problem> problem_of(const Column& column, int node,
+                                    const std::optional<Deviation>& slow) const {
     const Meaning& meaning = column.meaning;
     const double value = column.at(node);
     // In its own runs sb has measured slow groups again with other partners, and recorded whom it blames.
@@ -120,18 +135,16 @@ class GroupJudge {
     if (!column.is_measurement(value) || (meaning.role == Role::ErrorCount && value != 0)) {
       return Problem{among_groups, fmt::format("{} failed: {}", meaning.step, figure), advice};
     }
-    for (const Limit& limit : limits) {
-      if (const auto slow = limit.check(node, position, value); slow && slow->kind == Deviation::Kind::Slow) {
-        const bool by_baseline = slow->basis == Basis::Baseline;
-        return Problem{by_baseline ? Severity::Unverified : among_groups,
-                       fmt::format("{} {}: {}, expected {}", meaning.subject,
-                                   shortfall_text(value, slow->expected, meaning.better,
-                                                  by_baseline ? "the baseline" : "the other groups"),
-                                   figure, figure_text(slow->expected)),
-                       advice};
-      }
+    if (!slow) {
+      return std::nullopt;
     }
-    return std::nullopt;
+    const bool by_baseline = slow->basis == Basis::Baseline;
+    return Problem{by_baseline ? Severity::Unverified : among_groups,
+                   fmt::format("{} {}: {}, expected {}", meaning.subject,
+                               shortfall_text(value, slow->expected, meaning.better,
+                                              by_baseline ? "the baseline" : "the other groups"),
+                               figure, figure_text(slow->expected)),
+                   advice};
   }
 
   /// A host is to blame when most of its groups are bad, and its partners' are not.
@@ -182,11 +195,11 @@ int judge_groups(const Fleet& fleet, const Standards& standards, Diagnosis& diag
   for (int column = 0; column < fleet.column_count(); ++column) {
     const Meaning& meaning = fleet.columns[column].meaning;
     if (meaning.of_group && (meaning.role == Role::Figure || meaning.role == Role::ErrorCount)) {
-      judge.check(column, fit);
+      judge.check(column, fit, diagnosis.deviations);
     }
   }
   judge.report(diagnosis);
-  fit.report(standards.baseline ? standards.baseline->source : "", diagnosis);
+  fit.report(standards.baseline_source(), diagnosis);
   return judge.compared();
 }
 

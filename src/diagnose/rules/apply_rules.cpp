@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/statistics.hpp"
 #include "core/text.hpp"
@@ -42,13 +43,13 @@ struct Stored {
 };
 
 /// The least variance, in the worse direction, that a criterion fires at. Neither if it has no one direction.
-std::pair<Better, double> threshold_of(const Criterion& criterion) {
+std::pair<Better, double> threshold_of(const Rule& rule, const TimeLimit& limit) {
   try {
-    const bool fires_below = criterion.is_met(-0.99);
-    if (fires_below != criterion.is_met(99.0)) {
+    const bool fires_below = rule.is_broken_by(-0.99, limit);
+    if (fires_below != rule.is_broken_by(99.0, limit)) {
       const Better better = fires_below ? Better::Higher : Better::Lower;
       for (int percent = 1; percent < 100; ++percent) {
-        if (criterion.is_met((fires_below ? -1 : 1) * (percent + 0.01) / 100)) {
+        if (rule.is_broken_by((fires_below ? -1 : 1) * (percent + 0.01) / 100, limit)) {
           return {better, shortfall_of_share(percent / 100.0, better)};
         }
       }
@@ -62,7 +63,11 @@ std::pair<Better, double> threshold_of(const Criterion& criterion) {
 class RuleRunner {
  public:
   RuleRunner(const Fleet& fleet, const Standards& standards, Diagnosis& diagnosis)
-      : fleet_(fleet), standards_(standards), diagnosis_(diagnosis), cohorts_(fleet.cohorts()) {}
+      : fleet_(fleet),
+        standards_(standards),
+        diagnosis_(diagnosis),
+        cohorts_(fleet.cohorts()),
+        limit_(fleet) {}
 
   void run(int position) {
     const Rule& rule = standards_.rules[position];
@@ -76,7 +81,7 @@ class RuleRunner {
   }
 
   void finish() {
-    fit_.report(standards_.baseline ? standards_.baseline->source : "", diagnosis_);
+    fit_.report(standards_.baseline_source(), diagnosis_);
     if (applied_ == 0) {
       diagnosis_.remark("rules", {Severity::Unverified, "no rule applied to these results",
                                   "Give rules for the benchmarks that ran, or leave out -r."});
@@ -84,7 +89,6 @@ class RuleRunner {
       diagnosis_.rests_on.push_back(
           fmt::format("{} of {}", counted(applied_, "rule"), standards_.rules.front().location.file));
     }
-    note_unjudged_failures();
   }
 
  private:
@@ -100,7 +104,7 @@ class RuleRunner {
       ++stored.violations[deviation.node];
       stored.example.emplace(deviation.node, deviation);
     }
-    diagnosis_.deviations.push_back(deviation);
+    diagnosis_.deviations.add(deviation);
   }
 
   /// SuperBench also takes a figure given under the bare name of the benchmark.
@@ -150,7 +154,7 @@ class RuleRunner {
   template <class Argument>
   bool violates(const Rule& rule, const Argument& argument, int node, ColumnResult& result) const {
     try {
-      return rule.criterion->is_met(argument);
+      return rule.is_broken_by(argument, limit_);
     } catch (const CriterionError& error) {
       if (result.error.empty()) {
         result.error = fmt::format("{}: {}", fleet_.nodes[node].name, error.what());
@@ -161,6 +165,7 @@ class RuleRunner {
 
   ColumnResult check_column(int position, int column, std::pair<Better, double> threshold) const {
     const Column& figures = fleet_.columns[column];
+    limit_.check(standards_.rules[position].location, standards_.rules[position].name);
     ColumnResult result;
     if (standards_.rules[position].function == Function::Variance) {
       result.baseline = baseline_of(figures);
@@ -169,9 +174,10 @@ class RuleRunner {
     for (const Cohort& cohort : cohorts_) {
       check_cohort(position, column, cohort.nodes, result);
     }
-    if (result.baseline) {
+    // A broad pattern may hold a time to a rule for rates, and a long time does not beat the baseline.
+    const auto [better, bar] = threshold;
+    if (result.baseline && (figures.meaning.better == better || figures.meaning.better == Better::Neither)) {
       const std::vector<double> values = sample_of(figures, cohorts_.front().nodes);
-      const auto [better, bar] = threshold;
       result.misfit =
           BaselineFit::misfit_of(values, *result.baseline, figures.meaning, better, std::min(bar, 0.14));
       result.typical = result.misfit == BaselineFit::Misfit::None ? 0 : median(values);
@@ -181,7 +187,7 @@ class RuleRunner {
 
   void report_unused(int position, const MetricPattern& pattern) {
     const Rule& rule = standards_.rules[position];
-    const Problem problem = pattern.why_unused(rule.name, fleet_);
+    const Problem problem = pattern.why_unused(rule.name, fleet_, limit_);
     if (rule.function != Function::FailureCheck || problem.severity != Severity::Note) {
       diagnosis_.remark("rules", problem);
       return;
@@ -200,25 +206,34 @@ class RuleRunner {
 
   void check_metrics(int position) {
     const Rule& rule = standards_.rules[position];
-    Selection selection = select(rule.patterns, fleet_);
+    Selection selection = select(rule.patterns, SelectTo::Judge, fleet_, limit_);
     for (const MetricPattern* pattern : selection.unused) {
       report_unused(position, *pattern);
     }
+    for (const MetricPattern* pattern : selection.spared) {
+      diagnosis_.remark(
+          "rules", {Severity::Note,
+                    fmt::format("{}: rule '{}' is not applied to '{}': fingerprints are compared exactly, "
+                                "and a wait is no fault of the rank that waits",
+                                to_string(pattern->location()), rule.name, pattern->text())});
+    }
     const auto threshold =
-        rule.function == Function::Variance ? threshold_of(*rule.criterion) : std::pair(Better::Neither, 0.0);
+        rule.function == Function::Variance ? threshold_of(rule, limit_) : std::pair(Better::Neither, 0.0);
     std::vector<ColumnResult> results(selection.columns.size());
-    parallel_for(results.size(), [&](std::size_t at) {
-      results[at] = check_column(position, selection.columns[at], threshold);
-    });
+    parallel_in_order(
+        results.size(),
+        [&](std::size_t at) { results[at] = check_column(position, selection.columns[at], threshold); },
+        [&](std::size_t at) {
+          for (const Deviation& deviation : std::exchange(results[at].deviations, {})) {
+            record(deviation, deviation.kind == Kind::BrokeRule || rule.function == Function::FailureCheck);
+          }
+        });
 
     std::vector<std::string> without_baseline;
     std::vector<std::string> errors;
     for (std::size_t at = 0; at < results.size(); ++at) {
       const ColumnResult& result = results[at];
       const Column& column = fleet_.columns[selection.columns[at]];
-      for (const Deviation& deviation : result.deviations) {
-        record(deviation, deviation.kind == Kind::BrokeRule || rule.function == Function::FailureCheck);
-      }
       diagnosis_.ruled_columns.push_back(
           {selection.columns[at], position, result.lacks_baseline ? absent : result.baseline});
       fit_.add(result.misfit, column, result.typical, result.baseline.value_or(0));
@@ -325,6 +340,7 @@ class RuleRunner {
     }
     std::vector<std::string> errors;
     for (int node = 0; node < fleet_.node_count(); ++node) {
+      limit_.check(rule.location, rule.name);
       ColumnResult result;
       if (fleet_.nodes[node].has_values && violates(rule, label_of(node, visible), node, result)) {
         record(pointing_at_cause(position, node), true);
@@ -339,34 +355,11 @@ class RuleRunner {
     }
   }
 
-  void note_unjudged_failures() {
-    std::set<int> ruled;
-    for (const RuledColumn& entry : diagnosis_.ruled_columns) {
-      ruled.insert(entry.column);
-    }
-    std::vector<std::string> failures;
-    for (int position = 0; position < fleet_.column_count(); ++position) {
-      const Column& column = fleet_.columns[position];
-      if (column.meaning.role != Role::ReturnCode || ruled.contains(position)) {
-        continue;
-      }
-      for (int node = column.first_node; node < column.end_node(); ++node) {
-        if (std::abs(column.at(node)) > 0 && !fleet_.nodes[node].plan) {
-          failures.push_back(fmt::format("{} of {}", column.name, fleet_.nodes[node].name));
-        }
-      }
-    }
-    if (!failures.empty()) {
-      diagnosis_.remark("rules",
-                        {Severity::Note, "no rule looks at these failed benchmarks: " + some_of(failures),
-                         "Add a failure_check rule for their return codes."});
-    }
-  }
-
   const Fleet& fleet_;
   const Standards& standards_;
   Diagnosis& diagnosis_;
   std::vector<Cohort> cohorts_;
+  TimeLimit limit_;
   std::vector<Stored> stored_;
   BaselineFit fit_;
   int applied_ = 0;

@@ -40,6 +40,10 @@ void collect_labels(const Expression& expression, std::vector<std::string>& labe
   }
 }
 
+bool has_comprehension(const Expression& expression) {
+  return expression.op == Comprehension || std::ranges::any_of(expression.operands, has_comprehension);
+}
+
 double as_number(const Value& value) {
   if (const double* number = std::get_if<double>(&value)) {
     return *number;
@@ -277,7 +281,8 @@ class Evaluator {
 
 }  // namespace
 
-Criterion::Criterion(std::string text) : text_(std::move(text)), body_(parse_lambda(text_)) {
+Criterion::Criterion(std::string text)
+    : text_(std::move(text)), body_(parse_lambda(text_)), has_loops_(has_comprehension(body_)) {
   if (!gives_truth(body_)) {
     throw InputError("must give true or false, as a comparison does");
   }

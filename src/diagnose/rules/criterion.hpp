@@ -39,6 +39,9 @@ class Criterion {
   /// The names in `label["name"]`.
   std::vector<std::string> labels() const;
 
+  /// It may take up to a million steps for one value.
+  bool has_loops() const { return has_loops_; }
+
   // These throw CriterionError.
   bool is_met(double x) const;
   bool is_met(const Value& label) const;
@@ -46,6 +49,7 @@ class Criterion {
  private:
   std::string text_;
   Expression body_;
+  bool has_loops_;
 };
 
 }  // namespace sb

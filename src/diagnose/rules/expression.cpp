@@ -141,6 +141,9 @@ class Parser {
   }
 
   [[noreturn]] void refuse(std::string_view expected) const {
+    if (peek().starts_with("\xC2\xA0")) {
+      throw InputError("has a no-break space; type a plain one in its place");
+    }
     throw InputError(peek().empty()
                          ? fmt::format("ends where {} was expected", expected)
                          : fmt::format("'{}' is not supported here; expected {}", peek(), expected));

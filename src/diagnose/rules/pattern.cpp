@@ -10,7 +10,7 @@
 namespace sb {
 namespace {
 
-/// Of rules in a file, and of patterns in a rule.
+/// Of rules in a file, and of its patterns.
 constexpr std::size_t most_items = 10'000;
 
 /// Up to three, by how many runs of three letters they share with the pattern, which ignores its syntax.
@@ -41,12 +41,23 @@ MetricPattern::MetricPattern(const yaml::Node& node)
       location_(node.location),
       regex_(located(location_, "metrics", [&] { return Regex(text_); })) {}
 
-bool MetricPattern::selects(std::string_view name) const {
-  return benchmark_of(name) == benchmark_of(text_) && text_.find('/') != std::string::npos &&
-         (name == text_ || located(location_, "metrics", [&] { return regex_.matches(name); }));
+bool MetricPattern::selects(std::string_view name, const TimeLimit& limit) const {
+  if (benchmark_of(name) != benchmark_of(text_) || text_.find('/') == std::string::npos) {
+    return false;
+  }
+  limit.check(location_, text_);
+  return name == text_ || located(location_, "metrics", [&] { return regex_.matches(name); });
 }
 
-Problem MetricPattern::why_unused(const std::string& rule, const Fleet& fleet) const {
+bool MetricPattern::may_judge(const Meaning& meaning) const {
+  if (meaning.declared == MetricRole::OwnWork) {
+    return text_.find("compute", text_.find('/')) != std::string::npos;
+  }
+  return !meaning.is_hash() && meaning.declared != MetricRole::Waiting;
+}
+
+Problem MetricPattern::why_unused(const std::string& rule, const Fleet& fleet, const TimeLimit& limit) const {
+  limit.check(location_, text_);
   const std::string_view benchmark = benchmark_of(text_);
   const bool ran = std::ranges::any_of(
       fleet.columns, [&](const Column& column) { return benchmark_of(column.name) == benchmark; });
@@ -57,7 +68,7 @@ Problem MetricPattern::why_unused(const std::string& rule, const Fleet& fleet) c
                                                             : fmt::format("{}:N", without_rank(column.name)));
     }
   }
-  const std::vector<std::string> near = nearest_names(text_, names);
+  const std::vector<std::string> near = nearest_names(std::string_view(text_).substr(0, 200), names);
   const std::string hint = near.empty() ? "" : "; the nearest metrics are " + join(near, ", ");
   const std::string start = fmt::format("{}: rule '{}'", to_string(location_), rule);
   if (text_.find('/') == std::string::npos || benchmark.empty() ||
@@ -80,9 +91,6 @@ std::vector<MetricPattern> read_patterns(const yaml::Node& rule) {
   for (const yaml::Node& item : rule.at("metrics").items()) {
     patterns.emplace_back(item);
   }
-  if (patterns.size() > most_items) {
-    rule.fail(fmt::format("has more patterns than the limit of {}", most_items));
-  }
   if (patterns.empty()) {
     rule.fail("its list of metrics is empty");
   }
@@ -97,26 +105,37 @@ const std::vector<yaml::Node>& rules_in(const yaml::Node& file) {
   if (rules.members().size() > most_items) {
     rules.fail(fmt::format("there are more than the limit of {}", most_items));
   }
-  // One file may hold the rules for both diagnosis and summaries.
+  std::size_t patterns = 0;
   for (const yaml::Node& rule : rules.members()) {
+    patterns += rule.find("metrics") != nullptr ? rule.at("metrics").children.size() : 0;
+    if (patterns > most_items) {
+      rule.fail(fmt::format("the file has more patterns than the limit of {}", most_items));
+    }
+    // One file may hold the rules for both diagnosis and summaries.
     rule.allow_only({"function", "criteria", "categories", "metrics", "store", "statistics", "aggregate"});
   }
   return rules.members();
 }
 
-Selection select(std::span<const MetricPattern> patterns, const Fleet& fleet) {
+Selection select(std::span<const MetricPattern> patterns, SelectTo purpose, const Fleet& fleet,
+                 const TimeLimit& limit) {
   Selection selection;
   std::map<std::string_view, int> by_name;
   for (const MetricPattern& pattern : patterns) {
+    limit.check(pattern.location(), pattern.text());
+    bool selects_any = false;
     bool is_used = false;
     for (int column = 0; column < fleet.column_count(); ++column) {
-      if (pattern.selects(fleet.columns[column].name)) {
-        by_name[fleet.columns[column].name] = column;
-        is_used = true;
+      if (pattern.selects(fleet.columns[column].name, limit)) {
+        selects_any = true;
+        if (purpose == SelectTo::Summarize || pattern.may_judge(fleet.columns[column].meaning)) {
+          by_name[fleet.columns[column].name] = column;
+          is_used = true;
+        }
       }
     }
     if (!is_used) {
-      selection.unused.push_back(&pattern);
+      (selects_any ? selection.spared : selection.unused).push_back(&pattern);
     }
   }
   for (const auto& [name, column] : by_name) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "config/yaml.hpp"
 #include "core/regex.hpp"
-#include "diagnose/fleet.hpp"
+#include "diagnose/rules/time_limit.hpp"
 
 namespace sb {
 
@@ -19,11 +18,16 @@ class MetricPattern {
   explicit MetricPattern(const yaml::Node& node);
 
   const std::string& text() const { return text_; }
+  const Location& location() const { return location_; }
   /// Throws InputError.
-  bool selects(std::string_view name) const;
+  bool selects(std::string_view name, const TimeLimit& limit) const;
+
+  /// Whether a diagnosis rule may judge what it selects. Rules written for SuperBench's training metrics must
+  /// not catch those that sb adds.
+  bool may_judge(const Meaning& meaning) const;
 
   /// For one that selects nothing: unverified if it is a mistake, a note if its benchmark did not run.
-  Problem why_unused(const std::string& rule, const Fleet& fleet) const;
+  Problem why_unused(const std::string& rule, const Fleet& fleet, const TimeLimit& limit) const;
 
  private:
   std::string text_;
@@ -40,8 +44,13 @@ struct Selection {
   /// In the order of their names.
   std::vector<int> columns;
   std::vector<const MetricPattern*> unused;
+  /// Those that select only what they may not judge.
+  std::vector<const MetricPattern*> spared;
 };
 
-Selection select(std::span<const MetricPattern> patterns, const Fleet& fleet);
+enum class SelectTo { Summarize, Judge };
+
+Selection select(std::span<const MetricPattern> patterns, SelectTo purpose, const Fleet& fleet,
+                 const TimeLimit& limit);
 
 }  // namespace sb

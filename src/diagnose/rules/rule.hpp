@@ -30,6 +30,15 @@ struct Rule {
   bool store = false;
   /// For multi_rules: the positions of the stored rules that it reads.
   std::vector<int> inputs;
+
+  /// Throws CriterionError, and InputError once `limit` is passed.
+  template <class Argument>
+  bool is_broken_by(const Argument& argument, const TimeLimit& limit) const {
+    if (criterion->has_loops()) {
+      limit.check(location, name);
+    }
+    return criterion->is_met(argument);
+  }
 };
 
 /// Reads a diagnosis rule file. Throws InputError.

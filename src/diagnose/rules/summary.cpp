@@ -36,24 +36,32 @@ double statistic_of(const std::string& name, const std::vector<double>& values) 
 }
 
 std::string pool_name(const SummaryRule& rule, std::string_view name) {
-  if (const auto groups = rule.pooling ? rule.pooling->search(name) : std::nullopt) {
+  if (const auto groups =
+          rule.pooling ? located(rule.location, "aggregate", [&] { return rule.pooling->search(name); })
+                       : std::nullopt) {
     return replace_groups(name, std::span(*groups).subspan(1), "*");
   }
   return std::string(rule.aggregate ? without_rank(name) : name);
 }
 
-std::vector<SummaryLine> lines_of(const SummaryRule& rule, const Fleet& fleet,
+std::vector<SummaryLine> lines_of(const SummaryRule& rule, const Fleet& fleet, const TimeLimit& limit,
                                   std::vector<Problem>& problems) {
-  const auto by_name = pools_of(rule, fleet, problems);
+  const auto by_name = pools_of(rule, fleet, limit, problems);
   std::vector<std::pair<std::string, std::vector<int>>> pools(by_name.begin(), by_name.end());
   pools.resize(std::max<std::size_t>(pools.size(), 1));
   std::vector<SummaryLine> lines(pools.size() * rule.statistics.size());
   parallel_for(pools.size(), [&](std::size_t pool) {
     const auto& [name, columns] = pools[pool];
     const std::vector<double> values = measurements_of(columns, fleet);
+    const bool has_hashes =
+        std::ranges::any_of(columns, [&](int column) { return fleet.columns[column].meaning.is_hash(); });
     std::size_t line = pool * rule.statistics.size();
     for (const std::string& statistic : rule.statistics) {
-      lines[line++] = {name, statistic, name.empty() ? absent : statistic_of(statistic, values)};
+      limit.check(rule.location, rule.name);
+      const bool is_meaningless =
+          has_hashes && statistic != "count" && statistic != "min" && statistic != "max";
+      lines[line++] = {name, statistic,
+                       name.empty() || is_meaningless ? absent : statistic_of(statistic, values)};
     }
   });
   return lines;
@@ -66,7 +74,7 @@ std::vector<SummaryRule> load_summary_rules(const std::filesystem::path& path) {
   std::vector<SummaryRule> rules;
   for (const yaml::Node& node : rules_in(file)) {
     SummaryRule& rule = rules.emplace_back(
-        SummaryRule{node.key, join(node.at("categories").texts(), ","), read_patterns(node)});
+        SummaryRule{node.key, node.location, join(node.at("categories").texts(), ","), read_patterns(node)});
     std::ranges::transform(node.at("statistics").items(), std::back_inserter(rule.statistics),
                            statistic_name);
     if (rule.statistics.empty()) {
@@ -86,13 +94,14 @@ std::vector<SummaryRule> load_summary_rules(const std::filesystem::path& path) {
 }
 
 std::map<std::string, std::vector<int>> pools_of(const SummaryRule& rule, const Fleet& fleet,
-                                                 std::vector<Problem>& problems) {
-  const Selection selection = select(rule.patterns, fleet);
+                                                 const TimeLimit& limit, std::vector<Problem>& problems) {
+  const Selection selection = select(rule.patterns, SelectTo::Summarize, fleet, limit);
   for (const MetricPattern* pattern : selection.unused) {
-    problems.push_back(pattern->why_unused(rule.name, fleet));
+    problems.push_back(pattern->why_unused(rule.name, fleet, limit));
   }
   std::map<std::string, std::vector<int>> pools;
   for (const int column : selection.columns) {
+    limit.check(rule.location, rule.name);
     pools[pool_name(rule, fleet.columns[column].name)].push_back(column);
   }
   return pools;
@@ -108,6 +117,7 @@ std::vector<double> measurements_of(std::span<const int> columns, const Fleet& f
 }
 
 FleetSummary summarize_fleet(const Fleet& fleet, std::span<const SummaryRule> rules) {
+  const TimeLimit limit(fleet);
   FleetSummary summary;
   bool any_applied = false;
   for (const SummaryRule& rule : rules) {
@@ -116,7 +126,7 @@ FleetSummary summarize_fleet(const Fleet& fleet, std::span<const SummaryRule> ru
     if (category == summary.categories.end()) {
       category = summary.categories.insert(category, {rule.category, {}});
     }
-    std::ranges::move(lines_of(rule, fleet, summary.problems), std::back_inserter(category->second));
+    std::ranges::move(lines_of(rule, fleet, limit, summary.problems), std::back_inserter(category->second));
     any_applied = any_applied || !category->second.back().metric.empty();
   }
   if (!any_applied) {

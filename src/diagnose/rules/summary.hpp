@@ -12,6 +12,7 @@ namespace sb {
 
 struct SummaryRule {
   std::string name;
+  Location location;
   std::string category;
   std::vector<MetricPattern> patterns;
   std::vector<std::string> statistics;
@@ -25,7 +26,7 @@ std::vector<SummaryRule> load_summary_rules(const std::filesystem::path& path);
 
 /// The columns that a rule selects, by the name of their pool. Patterns that select none go to `problems`.
 std::map<std::string, std::vector<int>> pools_of(const SummaryRule& rule, const Fleet& fleet,
-                                                 std::vector<Problem>& problems);
+                                                 const TimeLimit& limit, std::vector<Problem>& problems);
 
 std::vector<double> measurements_of(std::span<const int> columns, const Fleet& fleet);
 

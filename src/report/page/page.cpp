@@ -14,8 +14,8 @@ namespace sb {
 void write_page(const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis, Sheet sheet,
                 int digits, OutputFile& file) {
   // A browser takes seconds over a larger table, even a hidden one.
-  constexpr std::size_t most_cells = 50'000;
-  if (sheet.rows * sheet.columns.size() > most_cells) {
+  constexpr std::size_t most_cells_shown = 50'000;
+  if (sheet.rows * sheet.columns.size() > most_cells_shown) {
     const auto details = std::ranges::find(sheet.columns, "Defective Details", &SheetColumn::name);
     sheet.columns.erase(details + 1, sheet.columns.end());
   }

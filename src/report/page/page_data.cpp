@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "core/text.hpp"
 #include "diagnose/host_groups.hpp"
-#include "diagnose/input/json_text.hpp"
+#include "diagnose/json_strings.hpp"
 #include "diagnose/judge/scatter.hpp"
 #include "diagnose/parallel.hpp"
 
@@ -45,6 +47,11 @@ std::string array_of(const std::vector<std::string>& items) {
   return fmt::format("[{}]", fmt::join(items, ",\n"));
 }
 
+/// No name may end the script element that this stands in.
+void write_in_script(const std::string& text, OutputFile& file) {
+  file.write(join(split(text, '<'), "\\u003c"));
+}
+
 class PageData {
  public:
   PageData(const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis)
@@ -53,9 +60,12 @@ class PageData {
         diagnosis_(diagnosis),
         cohorts_(fleet.cohorts()),
         shown_at_(fleet.columns.size(), -1) {
+    for (int node = 0; node < fleet.node_count(); ++node) {
+      is_faulty_.push_back(diagnosis.own_verdict_of(node) == Verdict::Faulty);
+    }
     for (int position = 0; position < fleet.column_count(); ++position) {
       const Meaning& meaning = fleet.columns[position].meaning;
-      if (meaning.hosts.empty() && meaning.pattern_group.empty()) {
+      if (meaning.hosts.empty() && meaning.pattern_group.empty() && !meaning.is_hash()) {
         shown_at_[position] = static_cast<int>(shown_.size());
         shown_.push_back(&fleet.columns[position]);
       }
@@ -78,15 +88,15 @@ class PageData {
     return array_of(items);
   }
 
-  std::string findings() const {
-    std::vector<std::string> items;
-    items.reserve(diagnosis_.findings.size());
+  void write_findings(OutputFile& file) const {
+    const char* separator = "";
     for (const auto& [node, cause, problem, columns, by_rule] : diagnosis_.findings) {
-      items.push_back(fmt::format(
-          "[{},{},{},{},{},{}]", node.value_or(-1), static_cast<int>(problem.severity), json_string(cause),
-          json_string(problem.part), json_string(problem.text), json_string(problem.advice)));
+      write_in_script(
+          fmt::format("{}[{},{},{},{},{},{}]", std::exchange(separator, ",\n"), node.value_or(-1),
+                      static_cast<int>(problem.severity), json_string(cause), json_string(problem.part),
+                      json_string(problem.text), json_string(problem.advice)),
+          file);
     }
-    return array_of(items);
   }
 
   std::string metrics() const {
@@ -116,57 +126,39 @@ class PageData {
     parallel_for(steps_.size(), [&](std::size_t step) {
       mean_speeds(steps_[step], std::span(cells).subspan(step * nodes, nodes));
     });
-    const auto mark = [&](const std::string& step, int node, double speed) {
+    each_fault([&](const std::string& step, int node, double speed) {
       if (step_of(step) < steps_.size()) {
         float& cell = cells[step_of(step) * nodes + node];
         const auto marked = static_cast<float>(-1 - speed);
         cell = cell < 0 ? std::max(cell, marked) : marked;
       }
-    };
-    for (const Deviation& deviation : diagnosis_.deviations) {
-      if (is_marked(deviation)) {
-        const Column& column = fleet_.columns[*deviation.column];
-        const double speed = speed_of(column.at(deviation.node), deviation.expected, column.meaning);
-        mark(column.meaning.step, deviation.node,
-             deviation.kind != Deviation::Kind::Stalls && speed > 0 ? speed : 0);
-      }
-    }
-    for (int node = 0; node < fleet_.node_count(); ++node) {
-      for (const TaskRecord& task : fleet_.nodes[node].tasks) {
-        if (is_fault(task.outcome)) {
-          mark(task.step->name, node, 0);
-        }
-      }
-    }
-    for (const Finding& finding : diagnosis_.findings) {
-      const bool is_of_group =
-          !finding.columns.empty() && fleet_.columns[finding.columns.front()].meaning.of_group;
-      if (is_of_group && finding.node && finding.problem.severity == Severity::Fault) {
-        mark(fleet_.columns[finding.columns.front()].meaning.step, *finding.node, 0);
-      }
-    }
+    });
     return packed(cells);
   }
 
-  /// For each kind of figure between two hosts: the hosts and the value of each.
+  /// For each kind of figure between two hosts: the hosts and the value of each. A sweep's largest sizes,
+  /// which say the most about a link, come first.
   std::string pairs() const {
-    std::map<std::string_view, std::pair<const Meaning*, std::vector<float>>> families;
+    std::map<std::tuple<std::int64_t, Better, std::string_view>,
+             std::pair<std::string_view, std::vector<float>>>
+        families;
     for (const Column& column : fleet_.columns) {
-      const bool is_figure = column.meaning.of_group && column.meaning.role == Role::Figure;
+      const Meaning& meaning = column.meaning;
+      const bool is_figure = meaning.of_group && meaning.role == Role::Figure;
       if (const std::vector<int> hosts = is_figure ? hosts_behind(column, fleet_) : std::vector<int>{};
           hosts.size() == 2) {
-        auto& [meaning, numbers] = families[column.meaning.family];
-        meaning = &column.meaning;
+        auto& [unit, numbers] = families[{-meaning.bytes, meaning.better, meaning.family}];
+        unit = meaning.unit;
         numbers.insert(numbers.end(), {static_cast<float>(hosts[0]), static_cast<float>(hosts[1]),
                                        static_cast<float>(column.values.front())});
       }
     }
     std::vector<std::string> items;
     items.reserve(families.size());
-    for (const auto& [name, family] : families) {
+    for (const auto& [key, family] : families) {
+      const auto& [size, better, name] = key;
       items.push_back(fmt::format(R"({{"name":{},"unit":{},"lower":{},"cells":{}}})", json_string(name),
-                                  json_string(family.first->unit), family.first->better == Better::Lower,
-                                  packed(family.second)));
+                                  json_string(family.first), better == Better::Lower, packed(family.second)));
     }
     return array_of(items);
   }
@@ -176,7 +168,7 @@ class PageData {
     std::vector<int> nodes(fleet_.nodes.size());
     std::iota(nodes.begin(), nodes.end(), 0);
     std::ranges::sort(nodes, {}, [&](int node) {
-      return std::pair(Diagnosis::verdict_from(diagnosis_.findings_of(node)) == Verdict::Healthy, node);
+      return std::pair(diagnosis_.own_verdict_of(node) == Verdict::Healthy, node);
     });
     nodes.resize(std::min(nodes.size(), most_values / std::max<std::size_t>(shown_.size(), 1)));
     std::vector<std::string> rows(nodes.size());
@@ -192,9 +184,38 @@ class PageData {
   }
 
  private:
+  /// The speed is 0 where there is none to tell.
+  void each_fault(const std::function<void(const std::string& step, int node, double speed)>& visit) const {
+    for (const Deviation& deviation : diagnosis_.deviations) {
+      if (is_marked(deviation)) {
+        const Column& column = fleet_.columns[*deviation.column];
+        const double speed = speed_of(column.at(deviation.node), deviation.expected, column.meaning);
+        visit(column.meaning.step, deviation.node,
+              deviation.kind != Deviation::Kind::Stalls && speed > 0 ? speed : 0);
+      }
+    }
+    for (int node = 0; node < fleet_.node_count(); ++node) {
+      for (const TaskRecord& task : fleet_.nodes[node].tasks) {
+        if (is_fault(task.outcome)) {
+          visit(task.step->name, node, 0);
+        }
+      }
+    }
+    for (const Finding& finding : diagnosis_.findings) {
+      for (const int column : finding.columns) {
+        // These have findings and no deviations.
+        const Meaning& meaning = fleet_.columns[column].meaning;
+        if ((meaning.of_group || meaning.is_hash()) && finding.node &&
+            finding.problem.severity == Severity::Fault) {
+          visit(meaning.step, *finding.node, 0);
+        }
+      }
+    }
+  }
+
   bool is_marked(const Deviation& deviation) const {
     return deviation.column && deviation.counts && deviation.kind != Deviation::Kind::Unsure &&
-           Diagnosis::verdict_from(diagnosis_.findings_of(deviation.node)) == Verdict::Faulty;
+           is_faulty_[deviation.node];
   }
 
   static double speed_of(double value, double expected, const Meaning& meaning) {
@@ -206,7 +227,7 @@ class PageData {
   }
 
   double baseline_of(const Column& column) const {
-    const Expectation* expected = standards_.baseline ? standards_.baseline->find(column) : nullptr;
+    const Expectation* expected = standards_.in_baseline(column);
     return expected != nullptr ? expected->value : absent;
   }
 
@@ -274,9 +295,10 @@ class PageData {
   const Diagnosis& diagnosis_;
   std::vector<Cohort> cohorts_;
   std::vector<std::string> steps_;
-  /// All but the figures of pairs and groups, which are too many to list.
+  /// All but the figures of pairs and groups, which are too many to list, and hashes.
   std::vector<const Column*> shown_;
   std::vector<int> shown_at_;
+  std::vector<bool> is_faulty_;
 };
 
 }  // namespace
@@ -284,11 +306,12 @@ class PageData {
 void write_page_data(const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis,
                      OutputFile& file) {
   const PageData data(fleet, standards, diagnosis);
-  const std::string text = fmt::format(
-      R"({{"nodes":{},"findings":{},"steps":{},"metrics":{},"marks":{},"heat":{},"pairs":{},"values":{{)",
-      data.nodes(), data.findings(), data.steps(), data.metrics(), data.marks(), data.heat(), data.pairs());
-  // No name may end the script element that this stands in.
-  file.write(join(split(text, '<'), "\\u003c"));
+  write_in_script(
+      fmt::format(R"({{"nodes":{},"steps":{},"metrics":{},"marks":{},"heat":{},"pairs":{},"findings":[)",
+                  data.nodes(), data.steps(), data.metrics(), data.marks(), data.heat(), data.pairs()),
+      file);
+  data.write_findings(file);
+  file.write(R"(],"values":{)");
   data.write_values(file);
   file.write("}}");
 }
