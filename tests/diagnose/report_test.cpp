@@ -110,14 +110,16 @@ TEST_F(Reports, PairsOfNcclMakeAHostMatrixWithTheLargestSizeFirst) {
   for (const auto& [group, first, second] : pairs) {
     const double bandwidth = first == 2 || second == 2 ? 90 : 180;
     Metrics& figures = nodes[fmt::format("n{}", first)];
-    figures[fmt::format("nccl-bw:pairs/allreduce_{}:1024_busbw", group)] = 0.05;
+    figures[fmt::format("nccl-bw:pairs/allreduce_{}:1024_busbw", group)] = bandwidth / 1000;
     figures[fmt::format("nccl-bw:pairs/allreduce_{}:8589934592_busbw", group)] = bandwidth;
   }
   box_.write("run/results-summary.jsonl", json_lines(nodes));
   box_.write(
       "run/mpi_pattern.txt",
       "benchmark_name: nccl-bw:pairs pattern_type: pair-wise\nn0,n3;n1,n2\nn0,n1;n2,n3\nn0,n2;n3,n1\n\n");
-  EXPECT_EQ(box_.run("sb diagnose run --output-dir . --faulty-hosts -").out, "n2\n");
+  const Finished finished = box_.run("sb diagnose run --output-dir . --faulty-hosts -");
+  EXPECT_EQ(finished.out, "n2\n");
+  EXPECT_THAT(finished.err, HasSubstr("8589934592_busbw is 90 GB/s, expected 180"));
 
   const std::string page = box_.read("diagnosis_summary.html");
   const std::size_t start = page.find(R"({"nodes":)");

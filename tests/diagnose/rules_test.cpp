@@ -74,6 +74,20 @@ TEST_F(Rules, ADeadPatternIsNamedWithTheNearestMetrics) {
   }
 }
 
+TEST_F(Rules, APatternForRanksFitsALoneRank) {
+  nodes_ = {{"n0", {{"mem-bw/h2d_bw", 13}}}};
+  EXPECT_THAT(by({slow(R"(mem-bw/h2d_bw:\d+)")}, {{"mem-bw/h2d_bw", 26}}).faults,
+              ElementsAre(HasSubstr("at 50%")));
+  EXPECT_THAT(by({slow("mem-bw/h2d_bw:1")}).doubts, Contains(HasSubstr("is dead")));
+}
+
+TEST_F(Rules, OneForABenchmarkThatFailedEverywhereIsNotCalledDead) {
+  nodes_ = {{"n0", {{"mem-bw/h2d_bw", 26}, {"nccl-bw/return_code", 35}}}};
+  EXPECT_THAT(by({floor_rule, slow("nccl-bw/.*bw")}).doubts,
+              ElementsAre(HasSubstr("nccl-bw gave no figures on any node"),
+                          StartsWith("n0: nccl-bw/return_code is 35")));
+}
+
 TEST_F(Rules, OneForABenchmarkThatNobodyRanIsNotApplied) {
   const Judged result = by({floor_rule, slow("nccl-bw/.*")});
   EXPECT_EQ(result.verdict, Verdict::Healthy);

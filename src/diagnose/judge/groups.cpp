@@ -13,8 +13,9 @@ namespace {
 
 /// What some hosts did together in one step.
 struct GroupResult {
-  /// The first thing wrong; empty if nothing is.
+  /// The worst thing wrong, at the largest size of a sweep; empty if nothing is.
   Problem problem;
+  std::int64_t bytes = 0;
   std::string subject;
   std::vector<int> bad_columns;
 };
@@ -54,7 +55,9 @@ class GroupJudge {
         // The ranks' own times tell whose fault it is.
         slow_paces.add(*slow);
       } else if (std::optional<Problem> problem = problem_of(column, node, slow)) {
-        if (result.bad_columns.empty() || problem->severity > result.problem.severity) {
+        if (result.bad_columns.empty() ||
+            std::pair(problem->severity, meaning.bytes) > std::pair(result.problem.severity, result.bytes)) {
+          result.bytes = meaning.bytes;
           result.problem = std::move(*problem);
           result.subject = meaning.subject;
         }

@@ -34,6 +34,28 @@ std::vector<std::string> nearest_names(std::string_view pattern, const std::set<
   return best;
 }
 
+bool only_failed(std::string_view benchmark, const Fleet& fleet) {
+  return std::ranges::all_of(fleet.columns, [&](const Column& column) {
+    return benchmark_of(column.name) != benchmark ||
+           (column.meaning.role == Role::ReturnCode && std::ranges::count(column.values, 0.0) == 0);
+  });
+}
+
+/// `suffix` is put behind the names that have no rank.
+std::vector<int> columns_of(const MetricPattern& pattern, std::string_view suffix, const Fleet& fleet,
+                            const TimeLimit& limit) {
+  limit.check(pattern.location(), pattern.text());
+  std::vector<int> columns;
+  for (int position = 0; position < fleet.column_count(); ++position) {
+    const Column& column = fleet.columns[position];
+    if (suffix.empty() ? pattern.selects(column.name, limit)
+                       : !column.meaning.rank && pattern.selects(column.name + std::string(suffix), limit)) {
+      columns.push_back(position);
+    }
+  }
+  return columns;
+}
+
 }  // namespace
 
 MetricPattern::MetricPattern(const yaml::Node& node)
@@ -77,6 +99,12 @@ Problem MetricPattern::why_unused(const std::string& rule, const Fleet& fleet, c
             fmt::format("{} is dead: '{}' does not start with a benchmark's name and a '/'{}", start, text_,
                         hint),
             "Write the benchmark's name out; only the rest may be a regular expression."};
+  }
+  if (ran && only_failed(benchmark, fleet)) {
+    return {
+        Severity::Unverified,
+        fmt::format("{} cannot be applied to '{}': {} gave no figures on any node", start, text_, benchmark),
+        "Mend what kept it from measuring, and run it again."};
   }
   if (ran) {
     return {Severity::Unverified, fmt::format("{} is dead: '{}' matches no metric{}", start, text_, hint),
@@ -122,20 +150,20 @@ Selection select(std::span<const MetricPattern> patterns, SelectTo purpose, cons
   Selection selection;
   std::map<std::string_view, int> by_name;
   for (const MetricPattern& pattern : patterns) {
-    limit.check(pattern.location(), pattern.text());
-    bool selects_any = false;
-    bool is_used = false;
-    for (int column = 0; column < fleet.column_count(); ++column) {
-      if (pattern.selects(fleet.columns[column].name, limit)) {
-        selects_any = true;
-        if (purpose == SelectTo::Summarize || pattern.may_judge(fleet.columns[column].meaning)) {
-          by_name[fleet.columns[column].name] = column;
-          is_used = true;
-        }
-      }
+    std::vector<int> columns = columns_of(pattern, "", fleet, limit);
+    if (columns.empty()) {
+      // A lone rank is rank 0, though its metrics do not say so.
+      columns = columns_of(pattern, ":0", fleet, limit);
     }
-    if (!is_used) {
+    const bool selects_any = !columns.empty();
+    std::erase_if(columns, [&](int column) {
+      return purpose == SelectTo::Judge && !pattern.may_judge(fleet.columns[column].meaning);
+    });
+    if (columns.empty()) {
       (selects_any ? selection.spared : selection.unused).push_back(&pattern);
+    }
+    for (const int column : columns) {
+      by_name[fleet.columns[column].name] = column;
     }
   }
   for (const auto& [name, column] : by_name) {
