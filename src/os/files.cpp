@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -48,9 +50,16 @@ std::vector<std::string> read_lines(const std::filesystem::path& path, std::size
     throw InputError({path.string()}, "is UTF-16 or no text at all; save it as UTF-8");
   }
   text.erase(0, text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  std::vector<std::string> lines = split(text, text.find('\n') == std::string::npos ? '\r' : '\n');
+  // A CR that no LF follows ends a line too.
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    const std::size_t next = text.find_first_not_of('\r', at);
+    const bool before_line_feed = next != std::string::npos && text[next] == '\n';
+    const std::size_t end = std::min(next, text.size());
+    std::ranges::fill(std::span(text).subspan(at, end - at), before_line_feed ? ' ' : '\n');
+  }
+  std::vector<std::string> lines = split(text, '\n');
   for (std::string& line : lines) {
-    line.erase(line.find_last_not_of(" \t\r") + 1);
+    line.erase(line.find_last_not_of(" \t") + 1);
   }
   return lines;
 }
@@ -71,6 +80,12 @@ void write_all(const FileDescriptor& file, std::string_view content, const std::
 }
 
 void replace_file(const std::filesystem::path& path, std::string_view content) {
+  std::error_code unreadable;
+  if (const auto status = std::filesystem::symlink_status(path, unreadable);
+      exists(status) && !is_regular_file(status)) {
+    write_all(open_for_writing(path, O_TRUNC), content, path);
+    return;
+  }
   const std::filesystem::path draft =
       path.parent_path() / fmt::format(".{}.{}", path.filename().string(), getpid());
   try {

@@ -19,7 +19,8 @@ std::vector<std::string> read_lines(const std::filesystem::path& path, std::size
 /// The trimmed text of a file under /sys or /proc; empty if it cannot be read.
 std::optional<std::string> read_attribute(const std::filesystem::path& path);
 
-/// Readers see the old content or the new, never a part. Missing folders are made.
+/// Readers see the old content or the new, never a part. Missing folders are made. A link, pipe or device
+/// is not replaced but written to.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
 /// Missing folders are made.
