@@ -66,6 +66,15 @@ void require(int result, std::string_view what, std::span<const int> numbers) {
   }
 }
 
+/// Docker's default filter forbids the calls that place memory.
+void require_placement(hwloc_topology_t topology, int result, std::span<const int> nodes) {
+  if (result == 0 || errno != EPERM || nodes.empty()) {
+    require(result, "the memory of NUMA node", nodes);
+  } else if (hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE) > 1) {
+    throw NoHardware("this container may not choose between NUMA nodes; give it the capability SYS_NICE");
+  }
+}
+
 }  // namespace
 
 Topology::Topology() : handle_(nullptr, hwloc_topology_destroy) {
@@ -162,9 +171,10 @@ void Topology::bind(const Binding& binding) const {
           binding.cpu_nodes);
   const Bitmap memory = union_of(handle_.get(), binding.memory_nodes, &hwloc_obj::nodeset);
   const auto policy = binding.memory_nodes.empty() ? HWLOC_MEMBIND_DEFAULT : HWLOC_MEMBIND_BIND;
-  require(
+  require_placement(
+      handle_.get(),
       hwloc_set_membind(handle_.get(), memory.get(), policy, HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT),
-      "the memory of NUMA node", binding.memory_nodes);
+      binding.memory_nodes);
 }
 
 void Topology::bind_this_thread(int cpu) const {
@@ -176,9 +186,10 @@ void Topology::bind_this_thread(int cpu) const {
 void Topology::place_memory(void* address, std::size_t bytes, std::span<const int> nodes) const {
   const Bitmap memory = union_of(handle_.get(), nodes, &hwloc_obj::nodeset);
   const auto policy = nodes.size() == 1 ? HWLOC_MEMBIND_BIND : HWLOC_MEMBIND_INTERLEAVE;
-  require(hwloc_set_area_membind(handle_.get(), address, bytes, memory.get(), policy,
-                                 HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT),
-          "the memory of NUMA node", nodes);
+  require_placement(handle_.get(),
+                    hwloc_set_area_membind(handle_.get(), address, bytes, memory.get(), policy,
+                                           HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT),
+                    nodes);
 }
 
 }  // namespace sb::os

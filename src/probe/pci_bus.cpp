@@ -27,6 +27,7 @@ BusView gpus_on_bus(const fs::path& root) {
       const std::string driver = sysfs::link_name(device / "driver");
       const bool passed_on = driver.find("vfio") != std::string::npos || driver == "pci-stub";
       const bool ours = !passed_on && (driver != "nvidia" || !is_withheld(root, device.filename()));
+      view.hidden += !ours && !passed_on ? 1 : 0;
       (ours ? view.ours : view.withheld).push_back(device.filename());
     }
   }

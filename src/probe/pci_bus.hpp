@@ -12,6 +12,8 @@ struct BusView {
   std::vector<std::string> ours;
   /// Passed to a virtual machine, or kept from this container.
   std::vector<std::string> withheld;
+  /// How many of those NVIDIA's driver runs here, for others.
+  std::size_t hidden = 0;
 };
 
 /// `root` holds sys/, proc/ and dev/.

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <future>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "os/environment.hpp"
 #include "probe/gpu_driver.hpp"
 #include "probe/infiniband.hpp"
@@ -82,6 +84,15 @@ void add_gpus(const fs::path& root, const std::optional<Health>& earlier, Hardwa
       hardware.problems.push_back(
           {Severity::Unverified, fmt::format("its GPUs cannot be checked: {}", error.what())});
     }
+  }
+  // Without this, a container that was given no GPUs would pass on its CPUs alone.
+  if (bus.hidden > 0 && bus.ours.empty() && hardware.gpus.empty() &&
+      std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) {
+    hardware.problems.push_back(
+        {Severity::Unverified,
+         fmt::format("it has {}, and this process may open none", counted(bus.hidden, "GPU")),
+         "Give them to the container or job, as with docker run --gpus all; or set CUDA_VISIBLE_DEVICES to "
+         "nothing, to test only the rest."});
   }
 }
 

@@ -1,4 +1,4 @@
-sb_test(probe_tests SOURCES infiniband_test.cpp pci_bus_test.cpp xids_test.cpp LIBRARIES sb_probe)
+sb_test(probe_tests SOURCES container_test.cpp infiniband_test.cpp pci_bus_test.cpp xids_test.cpp LIBRARIES sb_probe)
 
 if(SB_WITH_CUDA)
   add_library(fake_nvml SHARED fake_nvml/fake_nvml.cpp)

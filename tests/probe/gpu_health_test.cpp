@@ -101,6 +101,17 @@ TEST_F(GpuHealth, WhatCannotBeReadIsSaid) {
                           "note : the GPU driver does not tell: ECC, NVLink state"));
 }
 
+TEST_F(GpuHealth, AContainerThatWasGivenNoGpuDoesNotPass) {
+  for (const auto& device : std::filesystem::directory_iterator(root_.path("sys/bus/pci/devices"))) {
+    std::filesystem::create_symlink("../../drivers/nvidia", device.path() / "driver");
+  }
+  EXPECT_THAT(problems("gpus=0"),
+              ElementsAre(testing::EndsWith("it has 8 GPUs, and this process may open none")));
+  EXPECT_THAT(problems("gpus=1"), IsEmpty());
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  EXPECT_THAT(problems("gpus=0"), IsEmpty());
+}
+
 TEST_F(GpuHealth, AnotherJobsGpuIsNotOurConcern) {
   setenv("CUDA_VISIBLE_DEVICES", "4,5", 1);
   EXPECT_THAT(problems("uncorrected:3=2 width:5=4"),
