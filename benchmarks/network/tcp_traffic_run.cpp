@@ -81,7 +81,10 @@ class TcpTest {
       }
     }
     if (complete) {
-      report("slowest", size, slowest, "");
+      const Position& at = context_.position();
+      // Under a pattern, the name tells the group already.
+      const bool tells_size = at.is_remnant && !at.pattern_group;
+      report(tells_size ? fmt::format("slowest_of_{}_hosts", at.node_count) : "slowest", size, slowest, "");
     }
     engine_.report_slow_parts(traffic);
   }

@@ -20,9 +20,12 @@ int main(int count, char** arguments) {
     if (alias == words.end()) {
       throw std::runtime_error("it is started by sb, not by hand");
     }
-    std::vector<std::string> command = sb::split_words(sb::os::environment().at(
-        std::string(sb::remote_shell_variable) + alias->substr(sb::host_alias.size())));
-    command.push_back(sb::join({alias + 1, words.end()}, " "));
+    const sb::Variables environment = sb::os::environment();
+    std::vector<std::string> command = sb::split_words(
+        environment.at(std::string(sb::remote_shell_variable) + alias->substr(sb::host_alias.size())));
+    const std::string line = sb::join({alias + 1, words.end()}, " ");
+    const std::string& container = environment.at(std::string(sb::container_variable));
+    command.push_back(container.empty() ? line : container + ' ' + sb::shell_quoted(line));
     sb::os::become(std::move(command));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "sb-ssh: %s\n", error.what());

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "cli/completion.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "os/file_descriptor.hpp"
@@ -28,12 +29,35 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
     if (word.starts_with('-')) {
       std::ranges::transform(command->get_options(), std::back_inserter(names),
                              [](const CLI::Option* option) { return option->get_name(); });
+      // Hidden options have none.
+      std::erase(names, "");
     } else {
       std::ranges::transform(command->get_subcommands({}), std::back_inserter(names), &CLI::App::get_name);
     }
     cause = unknown_name(word.starts_with('-') ? "option" : "word", word, names);
   }
   return fmt::format("{}. See '{} --help'.", cause, path);
+}
+
+Outline::Option outline_of(const CLI::Option& option) {
+  // Such as "-c,--config-file", and "TEXT:{quick,standard}".
+  const std::string names = option.get_name(option.get_positional(), !option.get_positional());
+  const std::vector<std::string> type = split(option.get_type_name(), '{');
+  return {split(names, ','), option.get_description(), option.get_items_expected_min() > 0,
+          type.size() > 1 ? split(split(type[1], '}').front(), ',') : std::vector<std::string>{}};
+}
+
+Outline outline_of(const CLI::App& command) {  // NOLINT(misc-no-recursion): commands nest.
+  Outline outline{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (!option->get_group().empty()) {
+      outline.options.push_back(outline_of(*option));
+    }
+  }
+  for (const CLI::App* subcommand : command.get_subcommands({})) {
+    outline.subcommands.push_back(outline_of(*subcommand));
+  }
+  return outline;
 }
 
 }  // namespace
@@ -95,7 +119,7 @@ void Command::on_run(std::function<int()> action) {
   app_->callback([action = std::move(action), exit_code = exit_code_] { *exit_code = action(); });
 }
 
-int run_command_line(int count, char** arguments, const std::function<void(Command)>& define) {
+int run_command_line(const std::vector<std::string>& words, const std::function<void(Command)>& define) {
   CLI::App root("Validates GPU clusters: which nodes can be trusted, and which part is wrong on the others.",
                 "sb");
   root.footer("Exit codes: 0 healthy, 1 faulty, 2 could not tell.");
@@ -103,11 +127,15 @@ int run_command_line(int count, char** arguments, const std::function<void(Comma
   int exit_code = could_not_tell;
   try {
     define({&root, &exit_code});
-    if (count == 1) {
+    if (words.empty()) {
       std::fputs(root.help().c_str(), stderr);
       return could_not_tell;
     }
-    root.parse(count, arguments);
+    if (words.front() == "--complete" && words.size() > 1) {
+      print(completions(outline_of(root), std::span(words).subspan(1)));
+      return 0;
+    }
+    root.parse(std::vector(words.rbegin(), words.rend()));
     return exit_code;
   } catch (const CLI::Success& request) {
     return root.exit(request);

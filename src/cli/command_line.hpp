@@ -53,8 +53,9 @@ class Command {
   int* exit_code_;
 };
 
-/// Parses the arguments against the commands that `define` adds, and runs the one chosen.
-int run_command_line(int count, char** arguments, const std::function<void(Command root)>& define);
+/// Parses the words after "sb" against the commands that `define` adds, and runs the one chosen. After
+/// `--complete`, it prints what the last word may become.
+int run_command_line(const std::vector<std::string>& words, const std::function<void(Command root)>& define);
 
 /// Writes the result to standard output. Throws if it cannot, so that a lost result is no success.
 void print(const std::string& text);

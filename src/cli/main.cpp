@@ -1,21 +1,19 @@
+#include <algorithm>
 #include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "cli/commands.hpp"
+#include "cli/passwords.hpp"
 
 int main(int count, char** arguments) {
   using namespace sb::cli;
+  std::vector<std::string> words(arguments + 1, arguments + count);
+  wipe_passwords(std::span(arguments, count));
   // SuperBench has two flags of two letters with one dash, which CLI11 would read as two flags.
-  std::string summary_rules = "--summary-rule-file";
-  std::string diagnosis_rules = "--diagnosis-rule-file";
-  for (char*& argument : std::span(arguments, count)) {
-    const std::string_view word = argument;
-    if (word == "-sr" || word == "-dr") {
-      argument = (word == "-sr" ? summary_rules : diagnosis_rules).data();
-    }
-  }
-  return run_command_line(count, arguments, [](Command root) {
+  std::ranges::replace(words, "-sr", "--summary-rule-file");
+  std::ranges::replace(words, "-dr", "--diagnosis-rule-file");
+  return run_command_line(words, [](Command root) {
     add_run(root);
     add_diagnose(root);
     add_baseline(root);

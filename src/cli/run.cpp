@@ -6,10 +6,13 @@
 #include "cli/commands.hpp"
 #include "cli/config_options.hpp"
 #include "cli/host_options.hpp"
+#include "cli/passwords.hpp"
 #include "cli/verdict_options.hpp"
 #include "core/codec.hpp"
+#include "os/environment.hpp"
 #include "os/signals.hpp"
 #include "report/plan_text.hpp"
+#include "run/budget.hpp"
 #include "run/execute.hpp"
 #include "run/review.hpp"
 #include "run/run_folder.hpp"
@@ -26,6 +29,8 @@ struct RunOptions {
   std::optional<std::string> budget;
   std::vector<std::string> history;
   std::optional<std::string> resume;
+  /// Only `sb deploy` pulls an image, but SuperBench's scripts give it to both commands.
+  std::string registry_login;
   bool get_info = false;
   bool dry_run = false;
   /// They are those that the run's folder has kept.
@@ -43,6 +48,18 @@ std::vector<std::string> names_of(const std::vector<Host>& hosts) {
   std::vector<std::string> names;
   std::ranges::transform(hosts, std::back_inserter(names), &Host::name);
   return names;
+}
+
+std::vector<std::string> addresses_of(const std::vector<Host>& hosts) {
+  std::vector<std::string> addresses;
+  for (const Host& host : hosts) {
+    if (host.connection == Connection::Local) {
+      addresses.push_back(hosts.size() == 1 ? "localhost" : os::hostname());
+    } else {
+      addresses.push_back(host.login.address.empty() ? host.name : host.login.address);
+    }
+  }
+  return addresses;
 }
 
 Config plan_run(const RunOptions& options, const std::vector<Host>& hosts) {
@@ -72,9 +89,9 @@ int carry_out(const RunOptions& options, const Plan& plan, std::vector<Host> hos
   }
   ClusterSettings settings = options.hosts.settings();
   settings.run_name = fmt::format("{:.6f}", folder.run().started);
-  const bool only_here = hosts.size() == 1 && hosts.front().connection == Connection::Local;
+  guidance.addresses = addresses_of(hosts);
   const std::unique_ptr<Cluster> cluster =
-      only_here ? connect_local() : connect_mpi(std::move(hosts), settings);
+      needs_mpi(hosts, settings) ? connect_mpi(std::move(hosts), settings) : connect_local();
   try {
     execute(plan, *cluster, [&](const Envelope& envelope) { folder.record(envelope); }, std::move(guidance));
     folder.finish(os::stop_signal() == 0 ? RunState::Finished : RunState::Interrupted);
@@ -88,7 +105,8 @@ int carry_out(const RunOptions& options, const Plan& plan, std::vector<Host> hos
 int begin_run(const RunOptions& options, std::vector<Host> hosts) {
   const Config config = plan_run(options, hosts);
   Guidance guidance{.fabrics = prepare_patterns(config.plan)};
-  RunRecord run{.plan = config.secrets.masked(config.plan), .command = os::own_arguments()};
+  RunRecord run{.plan = config.secrets.masked(config.plan),
+                .command = without_passwords(os::own_arguments())};
   if (options.dry_run) {
     print(plan_text(run.plan));
     return 0;
@@ -141,17 +159,10 @@ int resume_as_begun(const fs::path& folder) {
         {folder.string()},
         "its command held a secret, which was not stored; give the command again, with --resume");
   }
-  std::string program = "sb";
-  std::string option = "--resume=" + fs::absolute(folder).string();
-  std::vector<char*> words = {program.data()};
-  for (std::string& word : run.command) {
-    words.push_back(word.data());
-  }
-  words.push_back(option.data());
+  run.command.push_back("--resume=" + fs::absolute(folder).string());
   std::error_code directory_is_gone;
   fs::current_path(run.directory, directory_is_gone);
-  return run_command_line(static_cast<int>(words.size()), words.data(),
-                          [](Command root) { define_run(root, true); });
+  return run_command_line(run.command, [](Command root) { define_run(root, true); });
 }
 
 int run(const RunOptions& options) {
@@ -178,10 +189,6 @@ void define_run(Command root, bool recalled) {
       .option("--node-name", options->hosts.choice.node_name,
               "What to call this machine in a run on it alone")
       .value_name("NAME");
-  command
-      .option("--control-network", options->hosts.cluster.control_network,
-              "The interface or subnet for sb's own traffic, as in eth0 or 10.0.0.0/16")
-      .value_name("NETWORK");
   command.option("--budget", options->budget, "Run what finds the most faults in this time, as in 60s")
       .value_name("TIME");
   command.option("--history", options->history, "Earlier runs, from which --budget learns faults and times")
@@ -189,6 +196,8 @@ void define_run(Command root, bool recalled) {
   command.option("--resume", options->resume, "Finish the run in this folder").value_name("DIR");
   command.flag("-g,--get-info", options->get_info, "Also save each host's sys_info.json");
   command.flag("--dry-run", options->dry_run, "Check the config and print the plan");
+  command.option("--docker-username", options->registry_login, "").hidden();
+  command.option("--docker-password", options->registry_login, "").hidden();
   command.on_run([options] { return run(*options); });
 }
 

@@ -64,7 +64,7 @@ SB_JSON(Step, entry, name, benchmark, arguments, unavailable, optional, grouping
         first_rank, parallel, prefix, env, timeout_seconds, monitor, needed_seconds)
 SB_JSON(Plan, hosts, steps, wants_system_info, screens_hosts, budget_seconds)
 SB_JSON(Position, local_rank, local_size, group_rank, group_size, node_rank, node_count, host, first_host,
-        pattern_group)
+        pattern_group, is_remnant)
 SB_JSON(Task, id, step, position, gpu_uuid)
 SB_JSON(Binding, cpu_nodes, memory_nodes)
 

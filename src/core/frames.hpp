@@ -23,6 +23,8 @@ inline constexpr std::string_view farewell = "farewell";
 /// number holds the command that sb-ssh is to reach them with.
 inline constexpr std::string_view host_alias = "sb-host-";
 inline constexpr std::string_view remote_shell_variable = "SB_REMOTE_SHELL_";
+/// Unless it is empty, sb-ssh gives each command to this line of shell, as one more word.
+inline constexpr std::string_view container_variable = "SB_REMOTE_SHELL_CONTAINER";
 
 /// Stands for the host in the relay's own signs of life.
 inline constexpr int relay_itself = -1;

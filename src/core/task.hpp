@@ -20,9 +20,12 @@ struct Position {
   int node_rank = 0;
   int node_count = 1;
   std::string host;
+  /// The address of the group's first host.
   std::string first_host;
   /// Which of its round's groups it is in; set only under a pattern.
   std::optional<int> pattern_group;
+  /// Its group has fewer hosts than the step's groups were planned with.
+  bool is_remnant = false;
 };
 
 /// What one rank is asked to do.

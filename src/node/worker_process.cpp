@@ -18,6 +18,7 @@ Variables environment_of(const WorkerSpec& spec, const Variables& inherited) {
   environment.insert(inherited.begin(), inherited.end());
   // So that a GPU has one number in CUDA, NVML and nvidia-smi.
   environment.emplace("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+  environment["SB_ROOT"] = os::install_root();
   return environment;
 }
 

@@ -4,6 +4,7 @@ sb_library(sb_run
   SOURCES
     budget.cpp
     conclusions.cpp
+    container.cpp
     coordinator.cpp
     culprit_search.cpp
     deploy.cpp
@@ -15,11 +16,13 @@ sb_library(sb_run
     local_cluster.cpp
     mpi_cluster.cpp
     mpirun.cpp
+    mpirun_command.cpp
     names.cpp
     node_folder.cpp
     placement.cpp
     prober.cpp
     progress.cpp
+    remote_script.cpp
     remote_shell.cpp
     rendezvous.cpp
     results_json.cpp

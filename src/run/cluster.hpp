@@ -1,11 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "config/hosts.hpp"
 #include "core/messages.hpp"
+#include "run/container.hpp"
 
 namespace sb {
 
@@ -27,7 +30,13 @@ struct ClusterSettings {
   std::string control_network;
   /// The same for each front end of a run, so that a resumed run finds the supervisors left behind.
   std::string run_name;
+  std::optional<Container> container;
 };
+
+/// False for this machine alone, outside a container.
+inline bool needs_mpi(std::span<const Host> hosts, const ClusterSettings& settings) {
+  return hosts.size() > 1 || hosts.front().connection != Connection::Local || settings.container;
+}
 
 /// This machine, supervised from this process.
 std::unique_ptr<Cluster> connect_local();

@@ -66,8 +66,10 @@ class Writer {
       partners.insert(pair->hosts.begin(), pair->hosts.end());
     }
     partners.erase(culprit.hosts.front());
-    // Where its own checks have passed, only the way into the network is left to be slow.
-    const bool is_nic = search_.plan.screens_hosts && worst.outcome == TrialOutcome::Passed;
+    // Where its own checks have passed, only the way into the network is left to slow a mere transfer.
+    const bool computes =
+        std::ranges::count(benchmark_named(step_.benchmark).metrics, MetricRole::OwnWork, &Metric::role) > 0;
+    const bool is_nic = search_.plan.screens_hosts && worst.outcome == TrialOutcome::Passed && !computes;
     envelopes_.push_back(
         {culprit.hosts.front(),
          Problem{Severity::Fault,

@@ -162,6 +162,9 @@ void Coordinator::on_result(int host, Result result) {
     }
   }
   const bool is_joint = plan_.steps[result.task.step].grouping == Grouping::AcrossHosts;
+  if (is_joint && result.outcome == Outcome::Passed) {
+    joint_step_->note_duration(Seconds(result.ended - result.started));
+  }
   ledger_.record_result(host, std::move(result));
   if (is_joint && team->finished()) {
     on_team_finished(*team);
@@ -297,7 +300,7 @@ void Coordinator::begin_joint_step(int step, const Review& review) {
       skipped = left_out("the node has failed an earlier check");
     }
     if (!skipped) {
-      able.push_back({host, plan_.hosts[host], *hosts_[host].hello});
+      able.push_back(site_of(host));
     } else if (!ledger_.had_begun(host, step)) {
       record_for_each_rank(host, *skipped);
     }
@@ -362,10 +365,11 @@ void Coordinator::assign(const HostGroup& hosts, TaskId id, int group) {
   const Step& step = plan_.steps[id.step];
   std::vector<Site> sites;
   for (const int host : hosts) {
-    sites.push_back({host, plan_.hosts[host], *hosts_[host].hello});
+    sites.push_back(site_of(host));
   }
   std::vector<std::vector<Task>> tasks =
-      place(step, id, sites, step.pattern && step.pattern->numbered ? std::optional(group) : std::nullopt);
+      place(step, id, sites, step.pattern && step.pattern->numbered ? std::optional(group) : std::nullopt,
+            step.grouping == Grouping::AcrossHosts && hosts.size() < joint_step_->group_size());
 
   std::vector<Rendezvous::Member> members;
   for (std::size_t i = 0; i < hosts.size(); ++i) {
@@ -411,6 +415,11 @@ void Coordinator::end_assignment(int host) {
   if (stop_by_) {
     write_off(host, *stopped_);
   }
+}
+
+Site Coordinator::site_of(int host) const {
+  const std::vector<std::string>& addresses = guidance_.addresses.empty() ? plan_.hosts : guidance_.addresses;
+  return {host, plan_.hosts[host], addresses[host], *hosts_[host].hello};
 }
 
 std::optional<Result> Coordinator::reason_to_skip(int host) const {

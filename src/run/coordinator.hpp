@@ -30,6 +30,8 @@ struct Guidance {
   /// Asked whenever all hosts have come to a step across hosts, or to the end. May be empty.
   std::function<Review()> review;
   Fabrics fabrics;
+  /// By which the hosts reach one another. If it is empty, their names serve.
+  std::vector<std::string> addresses;
   /// When the budget's time is up.
   std::optional<Instant> deadline;
   /// What an earlier front end finished: see resume.hpp.
@@ -94,6 +96,7 @@ class Coordinator {
   void assign(const HostGroup& hosts, TaskId id, int group = 0);
   void end_assignment(int host);
 
+  Site site_of(int host) const;
   /// The result of a step that is not to start on the host.
   std::optional<Result> reason_to_skip(int host) const;
   void record_for_each_rank(int host, Result result);

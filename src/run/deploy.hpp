@@ -3,14 +3,26 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "run/cluster.hpp"
+#include "run/remote_script.hpp"
 
 namespace sb {
 
-/// Copies this tree to the hosts, many at once, and checks that it runs there. A host's earlier copy is
-/// replaced only by a whole one. Gives what went wrong on each host, or nothing.
-std::vector<std::optional<std::string>> deploy(std::span<const Host> hosts, const ClusterSettings& settings);
+/// Copies this tree to the hosts, and checks that it runs there. A host's earlier copy is replaced only by a
+/// whole one.
+Troubles copy_tree(std::span<const Host> hosts, const ClusterSettings& settings);
+
+struct RegistryLogin {
+  std::string user;
+  std::string password;
+};
+
+/// Has each host pull the image of `settings`. The login is forgotten there afterwards.
+Troubles pull_image(std::span<const Host> hosts, const ClusterSettings& settings,
+                    const std::optional<RegistryLogin>& login);
+
+/// Starts an agent as a run would on each host that has had no trouble so far, and adds what goes wrong.
+void try_agents(std::span<const Host> hosts, const ClusterSettings& settings, Troubles& troubles);
 
 }  // namespace sb

@@ -5,6 +5,7 @@
 
 #include "benchmarks/catalogue.hpp"
 #include "run/conclusions.hpp"
+#include "run/team.hpp"
 
 namespace sb {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr int most_search_rounds = 60;
 /// If nothing has worked by then, the cause is common to all hosts, and each round may cost a timeout.
 constexpr int most_rounds_without_success = 4;
+/// A benchmark that runs for long, such as one of storage, leaves room for few rounds or none.
+constexpr std::chrono::minutes most_search_time{15};
 constexpr int most_make_up_rounds = 8;
 /// A host that hangs would otherwise cost each round of the pattern a timeout.
 constexpr int most_strikes = 2;
@@ -48,7 +51,7 @@ JointStep::JointStep(const Plan& plan, int step, std::set<int> hosts, std::vecto
 }
 
 void JointStep::add(Trial trial) {
-  const bool is_users_verdict = trial.outcome == TrialOutcome::Spoiled && benchmark_.scope != Scope::Group;
+  const bool is_users_verdict = trial.outcome == TrialOutcome::Spoiled && !fails_with_partners(benchmark_);
   for (const int host : trial.outcome == TrialOutcome::Failed ? std::vector<int>{} : trial.blamed) {
     // A user's own check may fail for its partner, so it runs in every group of the pattern.
     strikes_[host] = is_users_verdict ? 1 : strikes_[host] + 1;
@@ -115,7 +118,8 @@ Inquiry JointStep::search(const GroupEvidence& evidence) const {
 bool JointStep::may_search_on(const GroupEvidence& evidence) const {
   const bool any_success =
       std::ranges::any_of(hosts_, [&](int host) { return evidence.is_known_good(host); });
-  return search_rounds_ < (any_success ? most_search_rounds : most_rounds_without_success);
+  return search_rounds_ < (any_success ? most_search_rounds : most_rounds_without_success) &&
+         (search_rounds_ + 1) * longest_pass_ <= most_search_time;
 }
 
 std::set<int> JointStep::blameless_hosts(const Inquiry& inquiry) const {

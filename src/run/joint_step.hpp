@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -25,8 +26,11 @@ class JointStep {
             std::vector<Trial> earlier);
 
   int step() const { return step_; }
+  std::size_t group_size() const { return group_size_; }
   bool has(int host) const { return hosts_.contains(host); }
   void add(Trial trial);
+  /// How long a rank took that passed.
+  void note_duration(Seconds duration) { longest_pass_ = std::max(longest_pass_, duration); }
   /// The host is gone.
   void remove(int host) { hosts_.erase(host); }
 
@@ -62,6 +66,7 @@ class JointStep {
   std::set<HostGroup> done_earlier_;
   /// How many trials each host has spoiled, or could not take part in.
   std::map<int, int> strikes_;
+  Seconds longest_pass_{0};
   bool first_is_slow_ = false;
   std::size_t next_planned_ = 0;
   /// Planned rounds and those of the search are numbered apart.

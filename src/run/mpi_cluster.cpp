@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/frames.hpp"
 #include "core/text.hpp"
+#include "run/mpirun_command.hpp"
 
 namespace sb {
 namespace {

@@ -1,22 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "os/channel.hpp"
 #include "os/process.hpp"
-#include "run/cluster.hpp"
 
 namespace sb {
-
-/// Starts a relay here, and an agent on each of the `chosen` hosts.
-os::Command launch_command(std::span<const Host> hosts, std::span<const int> chosen,
-                           const ClusterSettings& settings, Seconds lease);
-
-/// Only asks whether an agent can start on the host.
-os::Command probe_command(const Host& host, const ClusterSettings& settings);
 
 /// One mpirun. Its exit status says nothing, and what it started goes on after it until `stop`.
 class Mpirun {

@@ -87,6 +87,10 @@ std::vector<Round> planned_rounds(const Step& step, std::span<const Site> sites,
   return rounds;
 }
 
+std::string engine_of(const Step& step) {
+  return step.unavailable.empty() ? benchmark_named(step.benchmark).engine : "";
+}
+
 int rank_count(const Step& step, const Hardware& hardware) {
   if (!one_rank_a_gpu(step)) {
     return step.ranks_per_host.value_or(1);
@@ -108,7 +112,7 @@ std::optional<Result> refusal(const Step& step, const Hardware& hardware) {
 }
 
 std::vector<std::vector<Task>> place(const Step& step, TaskId id, std::span<const Site> sites,
-                                     std::optional<int> pattern_group) {
+                                     std::optional<int> pattern_group, bool is_remnant) {
   const bool together = step.grouping != Grouping::None;
   int group_size = 0;
   for (const Site& site : sites) {
@@ -134,8 +138,9 @@ std::vector<std::vector<Task>> place(const Step& step, TaskId id, std::span<cons
                                            .node_rank = static_cast<int>(tasks.size()) - 1,
                                            .node_count = static_cast<int>(sites.size()),
                                            .host = site.host,
-                                           .first_host = sites.front().host,
-                                           .pattern_group = pattern_group},
+                                           .first_host = sites.front().address,
+                                           .pattern_group = pattern_group,
+                                           .is_remnant = is_remnant},
                               .gpu_uuid = own_gpus.empty() ? "" : own_gpus[rank].uuid});
     }
   }

@@ -16,6 +16,7 @@ struct Site {
   /// Its position in the plan.
   int number = 0;
   const std::string& host;
+  const std::string& address;
   const Hello& hello;
 };
 
@@ -31,6 +32,9 @@ Fabrics prepare_patterns(const Plan& plan);
 /// The rounds of a step across these hosts, which are numbered by name as in SuperBench.
 std::vector<Round> planned_rounds(const Step& step, std::span<const Site> sites, const Fabrics& fabrics);
 
+/// What does the step's work, where its name suggests a framework; else empty.
+std::string engine_of(const Step& step);
+
 /// How many ranks the step has on a host. One that cannot run there still has a rank to say so.
 int rank_count(const Step& step, const Hardware& hardware);
 
@@ -39,6 +43,6 @@ std::optional<Result> refusal(const Step& step, const Hardware& hardware);
 
 /// The tasks of each of `sites`, which form one group. `id` gives the step and the round.
 std::vector<std::vector<Task>> place(const Step& step, TaskId id, std::span<const Site> sites,
-                                     std::optional<int> pattern_group);
+                                     std::optional<int> pattern_group, bool is_remnant);
 
 }  // namespace sb

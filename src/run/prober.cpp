@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/frames.hpp"
+#include "run/mpirun_command.hpp"
 
 namespace sb {
 namespace {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "run/cluster.hpp"
 #include "run/mpirun.hpp"
 
 namespace sb {

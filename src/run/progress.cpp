@@ -12,6 +12,7 @@
 
 #include "core/text.hpp"
 #include "run/names.hpp"
+#include "run/placement.hpp"
 
 namespace sb {
 namespace {
@@ -94,7 +95,9 @@ void Progress::note(const Envelope& envelope) {
     step_of_[envelope.host] = std::max(step, step_of_[envelope.host]);
     if (step >= steps_announced_) {
       steps_announced_ = step + 1;
-      print(fmt::format("step {} of {}: {}", step + 1, plan_.steps.size(), plan_.steps[step].name));
+      const std::string engine = engine_of(plan_.steps[step]);
+      print(fmt::format("step {} of {}: {}{}", step + 1, plan_.steps.size(), plan_.steps[step].name,
+                        engine.empty() ? "" : fmt::format(" ({} engine)", engine)));
     }
     if (started->task.purpose != Purpose::Planned &&
         follow_ups_.emplace(step, started->task.purpose).second) {

@@ -35,6 +35,9 @@ std::vector<std::string> ssh_words(const Host& host, const Variables& environmen
 }  // namespace
 
 std::vector<std::string> remote_shell(const Host& host, const Variables& environment) {
+  if (host.connection == Connection::Local) {
+    return {"/bin/sh", "-c"};
+  }
   if (host.connection == Connection::Slurm) {
     // A step for each host, so that one that fails takes no other with it.
     return {"srun",
@@ -57,6 +60,10 @@ std::string shell_line(const std::vector<std::string>& words) {
   std::vector<std::string> quoted;
   std::ranges::transform(words, std::back_inserter(quoted), shell_quoted);
   return join(quoted, " ");
+}
+
+std::string script_line(const std::string& script, const std::vector<std::string>& arguments) {
+  return shell_line({"/bin/sh", "-c", script, "sb"}) + ' ' + shell_line(arguments);
 }
 
 }  // namespace sb

@@ -8,6 +8,7 @@
 #include "core/codec.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "run/placement.hpp"
 
 namespace sb {
 namespace {
@@ -55,6 +56,9 @@ OrderedJson result_object(const Step& step, const Result& result) {
                         {"result", values},
                         {"reduce_op", reductions},
                         {"measurements", measurements}};
+  if (const std::string engine = engine_of(step); !engine.empty()) {
+    object["engine"] = engine;
+  }
   const Json ours =
       Json::parse(encode(Result{.outcome = result.outcome, .gpu = result.gpu, .problems = result.problems}));
   for (const char* key : {"outcome", "problems", "gpu"}) {

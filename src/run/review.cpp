@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "diagnose/host_groups.hpp"
 #include "diagnose/input/evidence.hpp"
 #include "run/summary.hpp"
 
@@ -22,6 +23,7 @@ Fleet fleet_of(const Plan& plan, std::span<const NodeRecord> nodes, const std::f
     positions.push_back(add_to_fleet(fleet, record, shared_plan));
   }
   read_journal_evidence(journal, plan, positions, fleet);
+  mark_group_figures(fleet);
   return fleet;
 }
 
@@ -92,7 +94,9 @@ Review review(const Plan& plan, std::span<const NodeRecord> nodes, const std::fi
     if (finding.node && finding.problem.severity == Severity::Fault) {
       review.faulty_hosts.insert(*finding.node);
     }
-    if (finding.problem.severity != Severity::Note && !finding.columns.empty()) {
+    // A finding that names its host already needs no search.
+    if (finding.problem.severity != Severity::Note && !finding.columns.empty() &&
+        fleet.columns[finding.columns.front()].meaning.of_group) {
       faulted_steps.insert(fleet.columns[finding.columns.front()].meaning.step);
     }
   }

@@ -4,6 +4,11 @@
 
 namespace sb {
 
+bool fails_with_partners(const Descriptor& benchmark) {
+  return benchmark.scope == Scope::Group ||
+         std::ranges::count(benchmark.metrics, MetricRole::GroupPace, &Metric::role) > 0;
+}
+
 Team::Team(const Descriptor& benchmark, Trial trial, std::vector<Rendezvous::Member> members)
     : benchmark_(benchmark),
       trial_(std::move(trial)),
@@ -92,7 +97,7 @@ std::optional<Trial> Team::trial() const {
     return std::nullopt;
   }
   const std::vector<int> crashed = ended_as(Outcome::Crashed);
-  if (!lost_.empty() || (had_outage_ && benchmark_.scope == Scope::Group && crashed.empty())) {
+  if (!lost_.empty() || (had_outage_ && fails_with_partners(benchmark_) && crashed.empty())) {
     return as(TrialOutcome::Spoiled, {lost_.begin(), lost_.end()});
   }
   const bool hang_is_plain = absent_ && !absent_->empty();
@@ -105,8 +110,7 @@ std::optional<Trial> Team::trial() const {
   }
   if (std::vector<int> faulty = hosts_where([](const Ending& ending) { return is_fault(ending.outcome); });
       !faulty.empty()) {
-    // A benchmark's rank also fails for its partners' faults; a user's own check speaks for its own host.
-    return as(benchmark_.scope == Scope::Group ? TrialOutcome::Failed : TrialOutcome::Spoiled,
+    return as(fails_with_partners(benchmark_) ? TrialOutcome::Failed : TrialOutcome::Spoiled,
               std::move(faulty));
   }
   std::vector<int> unable = hosts_where([](const Ending& ending) {

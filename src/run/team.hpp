@@ -11,6 +11,9 @@
 
 namespace sb {
 
+/// Whether a rank also fails for its partners' faults. A user's own check speaks for its own host.
+bool fails_with_partners(const Descriptor& benchmark);
+
 /// The ranks that work together in one round. One rank's failure brings down the others, so the team works
 /// out from all their endings who is to blame.
 class Team {

@@ -10,7 +10,9 @@ TEST_F(Commands, BadUsageIsNeverTakenForAFaultyNode) {
   for (const char* line :
        {"sb", "sb rnu", "sb run --bogus", "sb run extra", "sb run -c missing.yaml", "sb run -l ,",
         "sb run --host-list=-oProxyCommand", "sb run --control-network '$(id)'", "sb run --budget 1s",
-        "sb run --resume .", "sb run --level deep", "sb deploy --private-key missing", "sb benchmark",
+        "sb run --resume .", "sb run --level deep", "sb deploy --private-key missing", "sb deploy -i=-v",
+        "sb run --docker-args=-t", "sb deploy -i x --docker-username me",
+        "sb deploy -i x --docker-username me --docker-password-stdin", "sb benchmark",
         "sb benchmark list -n '('"}) {
     const Finished finished = box_.run(line);
     EXPECT_EQ(finished.exit_code, 2) << line;
@@ -18,6 +20,7 @@ TEST_F(Commands, BadUsageIsNeverTakenForAFaultyNode) {
     EXPECT_NE(finished.err, "") << line;
   }
   EXPECT_THAT(box_.run("sb run --dryrun").err, HasSubstr("the nearest is '--dry-run'"));
+  EXPECT_THAT(box_.run("sb version -o json").err, Not(HasSubstr("''")));
   EXPECT_THAT(box_.run("sb diagnos").err, HasSubstr("the nearest is 'diagnose'"));
 }
 
@@ -47,6 +50,20 @@ TEST_F(Commands, WhatWasAskedForAndCannotRunIsNotHealthy) {
   EXPECT_EQ(summary(), (Metrics{{"command:ok/return_code", 0}, {"ort-inference/return_code", 31}}));
 }
 
+TEST_F(Commands, AGpuBenchmarkWithoutAGpuIsNotHealthy) {
+  for (const std::string command : {"run", "exec"}) {
+    const Finished finished =
+        box_.run("CUDA_VISIBLE_DEVICES= sb " + command + " --level standard -C superbench.enable=gemm-flops");
+    EXPECT_EQ(finished.exit_code, 2) << finished;
+    EXPECT_THAT(finished.out, HasSubstr("no GPU was found"));
+  }
+}
+
+TEST_F(Commands, ExecGivesAFailureAsItsExitCode) {
+  box_.write("config.yaml", command_config({{"x", "parameters: {run: 'false'}"}}));
+  EXPECT_EQ(box_.run("sb exec -c config.yaml").exit_code, 1);
+}
+
 TEST_F(Commands, RunningNothingIsNotHealthy) {
   EXPECT_EQ(box_.run("sb run -C superbench.enable=none").exit_code, 2);
 }
@@ -55,6 +72,17 @@ TEST_F(Commands, WithoutAConfigThisMachineGetsTheQuickSuite) {
   const Finished finished = box_.run("exec env -i $(command -v sb) run --output-dir out");
   EXPECT_EQ(finished.exit_code, 0) << finished;
   EXPECT_GT(summary().at("cpu-stream/triad_throughput"), 0);
+}
+
+TEST_F(Commands, APipeOrLinkThatIsNamedForOutputIsWrittenToAndStays) {
+  const Finished finished = box_.run(R"(mkfifo pipe; ln -s file link; cat pipe >through &
+      sb bench command -a run=true --csv pipe --json link && test -p pipe && test -L link && wait && test -s through -a -s file)");
+  EXPECT_EQ(finished.exit_code, 0) << finished;
+}
+
+TEST_F(Commands, MixedLineEndsHideNoHost) {
+  box_.write("hosts", "a\r\n# a comment\rb\nc\r\r\nd\r");
+  EXPECT_THAT(box_.run("sb run -f hosts --dry-run").out, HasSubstr("4 hosts: a, b, c, d"));
 }
 
 TEST_F(Commands, BenchmarksAreListedByPattern) {

@@ -1,4 +1,4 @@
-set(test_files dispatch_test.cpp faults_test.cpp groups_test.cpp slurm_test.cpp)
+set(test_files container_test.cpp dispatch_test.cpp faults_test.cpp groups_test.cpp slurm_test.cpp)
 sb_test_program(cluster_tests SOURCES cluster_run.cpp ${test_files})
 
 # Tests break their hosts, so each gets new ones.

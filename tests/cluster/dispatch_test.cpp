@@ -28,12 +28,14 @@ TEST_F(Dispatch, EveryHostMeasuresItselfWithoutASharedFileSystem) {
 }
 
 TEST_F(Dispatch, RanksAreNumberedAcrossHosts) {
+  // The other hosts cannot look up the first one's name.
+  box_.write("hosts", "a-name ansible_host=node1\nnode[2:8]\n");
   box_.write("config.yaml", command_config({{"ranks", R"(modes: [{name: mpi, proc_num: 2, node_num: all}],
       parameters: {run: 'test $MASTER_ADDR = node1 && echo "{\"rank\": $RANK, \"of\": $WORLD_SIZE}"'})"}}));
-  const Finished run = box_.run(run_line);
+  const Finished run = box_.run("sb run -f hosts -c config.yaml --output-dir out");
 
   ASSERT_EQ(run.exit_code, 0) << run;
-  EXPECT_EQ(summary(1).at("command:ranks/rank:0"), 0);
+  EXPECT_EQ(summary(2).at("command:ranks/rank:0"), 2);
   EXPECT_EQ(summary(3).at("command:ranks/rank:1"), 5);
   EXPECT_EQ(summary(4).at("command:ranks/of:0"), 16);
 }
@@ -101,7 +103,7 @@ TEST_F(Dispatch, ASitesOwnLauncherMayPutAllHostsOnOneMachine) {
   box_.write("launcher", "#!/bin/sh\nexport TMPDIR=$(mktemp -d); shift; exec sh -c \"$*\"\n");
   const Finished run = box_.run(
       "chmod +x launcher; OMPI_MCA_plm_rsh_agent=$PWD/launcher sb run -l node1,node2,node3 "
-      "-c config.yaml --output-dir out >&2 && sort /run/names");
+      "-c config.yaml --output-dir $PWD/out >&2 && sort /run/names");
   EXPECT_EQ(run.out, "node1\nnode2\nnode3\n") << run;
 }
 

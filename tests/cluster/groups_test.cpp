@@ -63,7 +63,7 @@ TEST_F(Groups, AHostThatDiesInATransferTakesNoPartnerWithIt) {
 
   EXPECT_THAT(nodes_with(Severity::Fault), ElementsAre(1)) << run;
   EXPECT_THAT(nodes_with(Severity::Unverified), IsEmpty()) << run;
-  EXPECT_GT(summary(2).at("tcp-bw/slowest_131072_bw"), 0);
+  EXPECT_GT(summary(2).at("tcp-bw/slowest_of_7_hosts_131072_bw"), 0);
 }
 
 }  // namespace

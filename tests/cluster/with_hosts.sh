@@ -34,7 +34,7 @@ PermitRootLogin prohibit-password
 KexAlgorithms curve25519-sha256
 StrictModes no
 PidFile none
-SetEnv HOME=/run/front
+SetEnv HOME=/run/front TMPDIR=/run/front PATH=/run/bin:/usr/sbin:/usr/bin:/sbin:/bin
 END
 cat >/run/keys/ssh_config <<END
 IdentityFile /run/keys/user

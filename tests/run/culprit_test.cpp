@@ -84,12 +84,42 @@ TEST(Culprit, AGroupOfAllIsHalvedWhenTheDiagnosisFindsItSlow) {
   EXPECT_THAT(run.problems_of(5), HasSubstr("gave 6 GB/s where 10 GB/s is usual"));
 }
 
+TEST(Culprit, ABenchmarkThatRunsForLongIsNotRunAgainAndAgain) {
+  for (const auto& [minutes, rounds] : {std::pair{6, 2}, {20, 0}}) {
+    Simulation run(plan_with(16, {PatternType::KBatch, 8}));
+    run.play([&, seconds = 60 * minutes](int /*host*/, const Task& task, const HostGroup& group) {
+      Result result = Network{{{{1}, 5}}}.result_of(task, group);
+      result.ended = result.started + seconds;
+      return result;
+    });
+    EXPECT_EQ(search_rounds(run), rounds);
+    EXPECT_THAT(run.hosts_with(Severity::Unverified), Contains(1));
+  }
+}
+
 TEST(Culprit, AfterItsOwnChecksHavePassedASlowHostsNicIsNamed) {
   Plan plan = plan_with(6, {PatternType::KBatch, 2});
   plan.screens_hosts = true;
   Simulation run(plan);
   run.play(Network{{{{3}, 5}}});
   EXPECT_THAT(run.problems_of(3), testing::StartsWith("NIC: "));
+}
+
+TEST(Culprit, AHostThatFailsOrSlowsATrainingGroupIsNamedAndNotItsNic) {
+  for (const double pace : {0, 5}) {
+    Plan plan =
+        plan_of(8, {step_of(Grouping::AcrossHosts, Pattern{PatternType::KBatch, 2}, "pytorch-bert-base")});
+    plan.screens_hosts = true;
+    Simulation run(plan);
+    run.play([&](int /*host*/, const Task& task, const HostGroup& group) {
+      Result result = Network{{{{3}, pace}}}.result_of(task, group);
+      std::ranges::for_each(result.readings,
+                            [](Reading& reading) { reading.metric = "bf16_train_throughput"; });
+      return result;
+    });
+    EXPECT_THAT(run.hosts_with(Severity::Fault), ElementsAre(3));
+    EXPECT_THAT(run.problems_of(3), Not(HasSubstr("NIC")));
+  }
 }
 
 TEST(Culprit, WhatIsSlowOnlyOnceIsANote) {

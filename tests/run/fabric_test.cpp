@@ -64,10 +64,11 @@ TEST_F(TwoLeaves, WithoutAnIbstatFileTheHostsOwnGuidsServe) {
   const Hello second{.adapter_guids = {"00000000000000a0"}};
   const Plan plan = plan_of(2, {step_of(Grouping::AcrossHosts, Pattern{.type = PatternType::TopoAware,
                                                                        .ibnetdiscover = box_.path("dump")})});
-  EXPECT_EQ(
-      planned_rounds(plan.steps[0], std::vector<Site>{{0, plan.hosts[0], first}, {1, plan.hosts[1], second}},
-                     prepare_patterns(plan)),
-      (std::vector<Round>{{{1, 0}}}));
+  EXPECT_EQ(planned_rounds(plan.steps[0],
+                           std::vector<Site>{{0, plan.hosts[0], plan.hosts[0], first},
+                                             {1, plan.hosts[1], plan.hosts[1], second}},
+                           prepare_patterns(plan)),
+            (std::vector<Round>{{{1, 0}}}));
 }
 
 TEST_F(TwoLeaves, TheWrongFileIsRefused) {

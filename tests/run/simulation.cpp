@@ -50,7 +50,7 @@ Simulation::Simulation(Plan run_plan, Guidance guidance)
       [this](const Envelope& envelope) { record(envelope); }, std::move(guidance));
   coordinator->start();
   for (const Envelope& probe : std::exchange(sent, {})) {
-    say(probe.host, Hello{std::string(version())});
+    say(probe.host, Hello{std::string(version()), {.gpus = {Gpu{}}}});
   }
 }
 

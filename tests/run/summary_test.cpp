@@ -1,4 +1,7 @@
+#include "run/progress.hpp"
+#include "run/results_json.hpp"
 #include "run/summary.hpp"
+#include "tests/run/simulation.hpp"
 #include "tests/support/assertions.hpp"
 
 namespace sb::test {
@@ -24,6 +27,15 @@ TEST(Summary, RunsAreNumberedAndAFailedRoundIsNotOverwritten) {
   const std::vector<Result> results = {{.task = {.round = 0}, .return_code = 3, .readings = {{"x", 0, 5}}},
                                        {.task = {.round = 1}}};
   EXPECT_EQ(summarize(plan, results), (Summary{{"b/return_code", 3}, {"b/0/x", 5}}));
+}
+
+TEST(Results, SayWhenAModelRanOnTheNativeEngine) {
+  const Plan plan = plan_of(1, {step_of(Grouping::None, {}, "pytorch-bert-base"), step_of(Grouping::None)});
+  EXPECT_THAT(results_json(plan, std::vector{Result{{0}}}), HasSubstr(R"("engine": "native")"));
+  EXPECT_THAT(results_json(plan, std::vector{Result{{1}}}), Not(HasSubstr("engine")));
+  testing::internal::CaptureStderr();
+  Progress(plan).note({0, Started{{0}}});
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("pytorch-bert-base (native engine)"));
 }
 
 }  // namespace
