@@ -3,8 +3,9 @@ BUILD ?= build
 GPU_ARCH ?=
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 
-.PHONY: all configure run test lint format docs package clean
+.PHONY: all configure run test lint format docs install package deb clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target programs
@@ -17,7 +18,7 @@ run: all
 	$(BUILD)/bin/sb run
 
 test: configure
-	@third_party/install.sh $(BUILD) test
+	@third_party/install.sh $(BUILD) test deb
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
@@ -31,8 +32,15 @@ format:
 docs: all
 	$(BUILD)/bin/sb benchmark reference > docs/benchmarks.md
 
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX) --strip
+
 package: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+deb: all
+	@third_party/install.sh $(BUILD) deb
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD) -G DEB
 
 clean:
 	rm -rf $(BUILD)

@@ -20,6 +20,9 @@ spec:
             # The pod's host name is not the node's.
             - name: SB_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+          securityContext:
+            # To choose between NUMA nodes, and to pin memory for RDMA.
+            capabilities: {add: [SYS_NICE, IPC_LOCK]}
           terminationMessagePolicy: FallbackToLogsOnError
           resources:
             limits: {nvidia.com/gpu: 8}

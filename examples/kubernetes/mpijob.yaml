@@ -35,8 +35,11 @@ spec:
           containers:
             - name: sshd
               image: sb:latest
-              # The operator mounts the keys with modes that sshd would refuse.
-              command: [/usr/sbin/sshd, -De, -o, StrictModes=no]
+              # The image holds no host keys. The operator mounts the user's with modes that sshd would refuse.
+              command: [sh, -c, 'ssh-keygen -A && mkdir -p /run/sshd && exec /usr/sbin/sshd -De -o StrictModes=no']
+              securityContext:
+                # To choose between NUMA nodes, and to pin memory for RDMA.
+                capabilities: {add: [SYS_NICE, IPC_LOCK]}
               resources:
                 limits: {nvidia.com/gpu: 8}
               volumeMounts:

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Usage: relocate.sh BUILD_DIR
-# Installs the tree, moves it, and checks that it uses its own libraries and runs its main job.
+# Usage: tarball.sh BUILD_DIR
+# Unpacks the tarball somewhere else, and checks that it uses its own libraries and runs its main job.
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-cmake --install "$1" --prefix "$scratch/first" >/dev/null
+cpack --config "$1/CPackConfig.cmake" -B "$scratch" >/dev/null
 tree="$scratch/moved here"
-mv "$scratch/first" "$tree"
+mkdir "$tree"
+tar -xf "$scratch"/sb-*.tar.gz -C "$tree" --strip-components=1
 
 for program in "$tree"/bin/* "$tree"/libexec/sb/*; do
   libraries=$(ldd "$program")
