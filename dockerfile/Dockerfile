@@ -6,7 +6,8 @@ ARG BASE=docker.io/nvidia/cuda:13.0.2-cudnn-runtime-ubuntu24.04
 FROM ${BUILD_BASE} AS build
 WORKDIR /source
 # A layer of their own, so that a change to the code does not install them again.
-COPY third_party third_party
+COPY third_party/install.sh third_party/
+COPY third_party/packages third_party/packages
 RUN third_party/install.sh build deb
 COPY . .
 ARG GPU_ARCH=
