@@ -77,7 +77,7 @@ def main() -> None:
         sys.exit("its weights differ from those of the other ranks")
     if not losses[-1] < losses[0]:
         sys.exit(f"the loss went from {losses[0]} to {losses[-1]}")
-    print(json.dumps({"step_time": 1000 * statistics.median(times[WARM_UP_STEPS:]), "loss": losses[-1]}))
+    print(json.dumps({"step_time": 1000 * statistics.median(times[WARM_UP_STEPS:])}))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ sb_program(sb FOLDER bin
     config_options.cpp
     deploy.cpp
     diagnose.cpp
+    duration.cpp
     exec.cpp
     host_options.cpp
     main.cpp

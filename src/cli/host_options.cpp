@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "cli/duration.hpp"
 #include "core/error.hpp"
 #include "os/environment.hpp"
-#include "run/budget.hpp"
 
 namespace sb::cli {
 namespace {
@@ -73,7 +73,7 @@ ClusterSettings HostOptions::settings() const {
     located({"--control-network"}, "network", [&] { check_networks(cluster.control_network); });
   }
   ClusterSettings settings = cluster;
-  settings.host_timeout = located({"--host-timeout"}, "time", [&] { return parse_duration(timeout); });
+  settings.host_timeout = duration_of("--host-timeout", timeout);
   settings.container = container_of(*this);
   return settings;
 }

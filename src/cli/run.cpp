@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/config_options.hpp"
+#include "cli/duration.hpp"
 #include "cli/host_options.hpp"
 #include "cli/passwords.hpp"
 #include "cli/verdict_options.hpp"
@@ -71,7 +72,7 @@ Config plan_run(const RunOptions& options, const std::vector<Host>& hosts) {
   config.plan.hosts = names_of(hosts);
   config.plan.wants_system_info = options.get_info;
   if (options.budget) {
-    fit_to_budget(config.plan, located({"--budget"}, "time", [&] { return parse_duration(*options.budget); }),
+    fit_to_budget(config.plan, duration_of("--budget", *options.budget),
                   read_history(options.history, options.verdict.standards()));
   } else if (!options.history.empty()) {
     throw InputError("--history is of use only with --budget");

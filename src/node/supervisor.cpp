@@ -46,10 +46,6 @@ void Supervisor::handle(const Message& message) {
                    }
                  },
                  [&](const Cancel& request) { cancel(request); },
-                 [&](const Shutdown&) {
-                   cancel({.reason = "was stopped"});
-                   pool_.keep_only({});
-                 },
                  [](const auto& /*not_for_a_host*/) {},
              },
              message);

@@ -10,6 +10,7 @@ sb_library(sb_run
     deploy.cpp
     execute.cpp
     group_evidence.cpp
+    history.cpp
     joint_step.cpp
     journal.cpp
     ledger.cpp

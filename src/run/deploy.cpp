@@ -13,7 +13,6 @@
 #include "os/memory_file.hpp"
 #include "os/process.hpp"
 #include "os/signals.hpp"
-#include "run/prober.hpp"
 
 namespace sb {
 namespace {
@@ -79,21 +78,29 @@ Troubles pull_image(std::span<const Host> hosts, const ClusterSettings& settings
   return run_on_hosts(hosts, {puller, {image, user, registry_of(image)}, password, settings.host_timeout});
 }
 
-void try_agents(std::span<const Host> hosts, const ClusterSettings& settings, Troubles& troubles) {
-  std::set<int> unanswered;
-  for (int host = 0; host < std::ssize(hosts); ++host) {
+void try_agents(std::span<const Host> hosts, ClusterSettings settings, Troubles& troubles) {
+  std::vector<Host> tried;
+  std::vector<std::optional<std::string>*> trouble_of_tried;
+  for (std::size_t host = 0; host < hosts.size(); ++host) {
     if (!troubles[host]) {
-      unanswered.insert(host);
       troubles[host] = "it was interrupted";
+      tried.push_back(hosts[host]);
+      trouble_of_tried.push_back(&troubles[host]);
     }
   }
-  Prober prober(hosts, settings);
+  settings.run_name = fmt::format("deploy-{:.6f}", unix_time());
+  const std::unique_ptr<Cluster> cluster = connect_mpi(tried, settings);
+  std::set<int> unanswered;
+  for (int host = 0; host < std::ssize(tried); ++host) {
+    unanswered.insert(host);
+    cluster->send({host, Probe{}});
+  }
   while (!unanswered.empty() && os::stop_signal() == 0) {
-    std::ranges::for_each(unanswered, [&](int host) { prober.ask(host, Clock::now()); });
-    os::wait_for_any({}, Seconds(0.01));
-    for (const Prober::Answer& answer : prober.collect(Clock::now())) {
-      troubles[answer.host] = answer.trouble;
-      unanswered.erase(answer.host);
+    for (const auto& [host, message] : cluster->receive(Seconds(0.05))) {
+      const auto* lost = std::get_if<Lost>(&message);
+      if ((lost != nullptr || std::holds_alternative<Hello>(message)) && unanswered.erase(host) > 0) {
+        *trouble_of_tried[host] = lost != nullptr ? std::optional(lost->reason) : std::nullopt;
+      }
     }
   }
 }

@@ -22,7 +22,7 @@ struct RegistryLogin {
 Troubles pull_image(std::span<const Host> hosts, const ClusterSettings& settings,
                     const std::optional<RegistryLogin>& login);
 
-/// Starts an agent as a run would on each host that has had no trouble so far, and adds what goes wrong.
-void try_agents(std::span<const Host> hosts, const ClusterSettings& settings, Troubles& troubles);
+/// Connects as a run would to each host that has had no trouble so far, and adds what goes wrong.
+void try_agents(std::span<const Host> hosts, ClusterSettings settings, Troubles& troubles);
 
 }  // namespace sb

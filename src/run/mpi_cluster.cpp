@@ -253,7 +253,8 @@ void MpiCluster::on_reachable(int host) {
     lose(host, "it fell silent, and though it can be reached, its supervisor does not answer", true);
   } else if ((peer.failed_launches > 1 && peer.failed_size == 1) || peer.launches >= most_launches) {
     lose(host,
-         fmt::format("it can be reached, but MPI does not get through to it; try --control-network. {}",
+         fmt::format("it can be reached, but MPI does not get through to it; give it this machine's release "
+                     "of Open MPI, or try --control-network. {}",
                      link.mpirun.complaint()),
          false);
   } else {

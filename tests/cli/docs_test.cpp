@@ -68,6 +68,16 @@ std::vector<std::string> commands_in_blocks(const Page& page) {
   return commands;
 }
 
+/// A page may show an entry without what is around it, or a setting without any entry.
+std::string whole_config(const std::string& text) {
+  const std::string entries = "  benchmarks:\n    ";
+  if (!text.starts_with("superbench:")) {
+    return "superbench:\n" + entries + join(split(text, '\n'), "\n    ");
+  }
+  return text.find("\n  benchmarks:") != std::string::npos ? text
+                                                           : text + entries + "cpu-stream: {enable: true}\n";
+}
+
 constexpr const char* rules = R"(superbench:
   rules:
     failed: {function: failure_check, criteria: 'lambda x: x != 0', categories: Failed, metrics: cpu-stream/return_code}
@@ -163,14 +173,8 @@ TEST_F(Manual, ItsConfigsAndRulesAreAccepted) {
       if (language != "yaml") {
         continue;
       }
-      // An entry may stand without what is around it, and a setting without any entry.
-      const std::string entries = "  benchmarks:\n    ";
       const bool is_rules = text.find("\n  rules:") != std::string::npos;
-      const bool is_whole = is_rules || text.find("\n  benchmarks:") != std::string::npos;
-      box_.write("block.yaml", is_whole ? text
-                               : text.starts_with("superbench:")
-                                   ? text + entries + "cpu-stream: {enable: true}\n"
-                                   : "superbench:\n" + entries + join(split(text, '\n'), "\n    "));
+      box_.write("block.yaml", is_rules ? text : whole_config(text));
       expect_accepted(is_rules ? "sb diagnose a-run -r block.yaml" : "sb run -c block.yaml -l a,b --dry-run",
                       page);
       ++checked;

@@ -80,6 +80,17 @@ TEST_F(Budgets, HistoryPicksTheStepsAndAnOverrunIsNoFault) {
   EXPECT_THAT(finished.out, HasSubstr("was stopped at the end of the budget"));
 }
 
+TEST_F(Budgets, TimesHaveUnits) {
+  box_.write("config.yaml", command_config({{"x", "parameters: {run: 'true'}"}}));
+  for (const auto& [text, seconds] : {std::pair{"90", 90}, {"1.5m", 90}, {"2h", 7200}}) {
+    box_.run(std::string(run_line) + " --budget " + text);
+    EXPECT_THAT(box_.read("out/run.json"), HasSubstr("\"budget_seconds\": " + std::to_string(seconds)));
+  }
+  for (const std::string text : {"s", "0", "-5s", "60ms", "1e99", "nan"}) {
+    EXPECT_THAT(box_.run("sb check --timeout=" + text).err, HasSubstr("is not a time such as"));
+  }
+}
+
 TEST_F(Budgets, WhatDoesNotFitIsLeftOutAndSaid) {
   box_.write("config.yaml", command_config({{"x", "parameters: {run: 'true'}"}}) +
                                 "    cpu-stream: {enable: true, parameters: {duration: 100}}\n");

@@ -13,7 +13,7 @@ if [[ $1 != --inside ]]; then
   scratch=$(mktemp -d)
   trap 'rm -r "$scratch"' EXIT
   cpack --config "$1/CPackConfig.cmake" -B "$scratch" -G DEB >/dev/null
-  unshare --mount --wd "$scratch" bash -s -- --inside <"$0"
+  unshare --mount --wd "$scratch" bash -c "$(<"$0")" deb.sh --inside
   exit
 fi
 
@@ -23,12 +23,12 @@ done
 mkdir -p database/{info,updates}
 cp /var/lib/dpkg/status database
 cp /var/lib/dpkg/info/format database/info
-dpkg=(dpkg --admindir=database --log=/dev/null --no-triggers)
+dpkg=(dpkg --admindir="$PWD/database" --log=/dev/null --no-triggers)
 
 "${dpkg[@]}" --install sb_*.deb 2>errors || { grep -v 'files list file' errors; exit 1; }
 test -r /usr/local/share/bash-completion/completions/sb
 chmod 1777 .
-setpriv --reuid=nobody --regid=nogroup --clear-groups env -i PATH=/usr/local/bin sb run </dev/null
+setpriv --reuid=nobody --regid=nogroup --clear-groups env -i PATH=/usr/local/bin sb run
 test -s outputs/*/results-summary.jsonl
 "${dpkg[@]}" --remove sb 2>/dev/null
 test -z "$(find /opt /usr/local/bin /usr/local/share ! -type d)"

@@ -37,15 +37,6 @@ TEST(Budget, LesserStepsLeaveTimeForABetterOneAcrossHosts) {
   EXPECT_EQ(plan.steps[0].needed_seconds, 32);
 }
 
-TEST(Budget, TimesHaveUnits) {
-  EXPECT_EQ(parse_duration("90"), Seconds(90));
-  EXPECT_EQ(parse_duration("1.5m"), Seconds(90));
-  EXPECT_EQ(parse_duration("1h"), Seconds(3600));
-  for (const char* text : {"", "0", "s", "-5s", "5ms", "1e99"}) {
-    EXPECT_THAT(input_error_of([&] { parse_duration(text); }), HasSubstr("is not a time")) << text;
-  }
-}
-
 TEST(Suites, EachRunsItsStepsAcrossHostsLast) {
   for (const char* level : {"quick", "standard", "burn-in"}) {
     const Config suite = read_built_in_suite(
