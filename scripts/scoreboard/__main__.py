@@ -5,8 +5,6 @@ Exits with 1 if a target is missed or a run fails.
 """
 
 import argparse
-import dataclasses
-import json
 import re
 import sys
 import tempfile
@@ -15,11 +13,11 @@ from pathlib import Path
 from . import table
 from .process import Failed, run
 from .row import Row
-from .score import Line, lines_of, measure
+from .score import Match, Runs, lines_of, measure
 from .sections import SECTIONS
 from .setup import ROOT, Setup, Unavailable
 
-LINES_MARK = "lines: "
+MATCH_MARK = "match: "
 
 
 def parse_options() -> argparse.Namespace:
@@ -54,7 +52,7 @@ def parse_options() -> argparse.Namespace:
     add("--scratch", type=path, metavar="DIR", help="on the disk to test; by default the temporary folder")
     add("--runs", type=count, default=5, metavar="N", help="of sb for each row; 5 by default")
     add("--peer-runs", type=count, metavar="N", help="of each peer; by default as many")
-    add("--log", type=Path, metavar="FILE", help="append the output of every run to this file")
+    add("--log", type=Path, metavar="FILE", help="append each row's samples and outputs to this file")
     add("--inside", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
@@ -69,27 +67,17 @@ def describe(section: str, row: Row) -> str:
     return f"{section} {'large' if row.large else 'small'} {row.title}"
 
 
-def score_here(row: Row, setup: Setup, options: argparse.Namespace) -> list[Line]:
-    ours, theirs = measure(row, setup, options.runs, options.peer_runs or options.runs)
-    if options.log:
-        with options.log.open("a") as log:
-            for who, side in (("sb", ours), ("peer", theirs)):
-                for sample in side.samples if side else []:
-                    print(json.dumps({"row": row.title, "who": who, **dataclasses.asdict(sample)}), file=log)
-    return lines_of(row, ours, theirs)
-
-
-def score(row: Row, setup: Setup, options: argparse.Namespace) -> list[Line]:
-    """A row with a place of its own is scored by this program, started again there."""
-    if row.place is None:
-        return score_here(row, setup, options)
+def play(row: Row, setup: Setup, options: argparse.Namespace) -> Match:
+    """A row with a place of its own is measured by this program, started again there."""
+    if row.place is None or options.inside:
+        return measure(row, setup, options.runs, options.peer_runs or options.runs)
     try:
         finished = run([*row.place(setup), sys.executable, "-m", __package__, *sys.argv[1:], "--inside", row.title])
     except Unavailable as error:
-        return [Line(remarks=[f"cannot run here: {error}"])]
+        return Match(Runs(absence=str(error)))
     except Failed as error:
-        return [Line(complaints=[str(error)])]
-    return [Line(**line) for line in json.loads(finished.out.rpartition(LINES_MARK)[2].partition("\n")[0])]
+        return Match(Runs(failure=str(error)))
+    return Match.from_json(finished.out.rpartition(MATCH_MARK)[2].partition("\n")[0])
 
 
 def main() -> int:
@@ -110,8 +98,8 @@ def main() -> int:
             print(*(describe(section, row) for section, row in chosen), sep="\n")
             return 0
         if options.inside:
-            lines = score_here(next(row for _, row in chosen if row.title == options.inside), setup, options)
-            print(LINES_MARK + json.dumps([dataclasses.asdict(line) for line in lines]))
+            row = next(row for _, row in chosen if row.title == options.inside)
+            print(MATCH_MARK + play(row, setup, options).to_json())
             return 0
 
         print(table.head())
@@ -119,7 +107,11 @@ def main() -> int:
         for index, (section, row) in enumerate(chosen):
             if index == 0 or section != chosen[index - 1][0]:
                 print(table.heading(section))
-            lines = score(row, setup, options)
+            match = play(row, setup, options)
+            if options.log:
+                with options.log.open("a") as log:
+                    print(row.title, match.to_json(), sep="\t", file=log)
+            lines = lines_of(row, match)
             print(table.row_text(row, lines), flush=True)
             complained |= any(line.complaints for line in lines)
         return int(complained)

@@ -104,3 +104,16 @@ def peer_program(name: str, *lines: str) -> Peer:
 def run_superbench(setup: Setup, arguments: Words, variables: Mapping[str, str] | None = None) -> Finished:
     """Runs Python with SuperBench's modules at hand."""
     return run([setup.python, *arguments], folder=setup.superbench_tree(), variables=variables)
+
+
+def run_peer_script(
+    setup: Setup,
+    script: str,
+    suite: Mapping[str, Parameters],
+    *,
+    flags: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
+) -> Sample:
+    """One of the superbench_*.py beside this file, which take a benchmark and its options in each argument."""
+    lines = [" ".join([name, *(f"--{key} {each}" for key, each in given.items())]) for name, given in suite.items()]
+    return Sample.of(run_superbench(setup, [Path(__file__).with_name(script), *flags, *lines], variables))

@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import permutations, product
 from pathlib import Path
 
@@ -23,9 +23,14 @@ class Metric:
     parts: tuple[str, ...]
     noise: float = 0.003
 
-    @property
+    @cached_property
     def is_time(self) -> bool:
         return "_time" in self.name
+
+    @cached_property
+    def measurement(self) -> str:
+        """A collective's three figures come from one."""
+        return re.sub("_(time|algbw|busbw)$", "", self.name)
 
 
 def figures() -> Iterator[Metric]:
@@ -104,11 +109,12 @@ def long_tailed(draw: random.Random) -> float:
 
 
 @cache
-def make_fleet(scratch: Path, nodes: int, seed: int = 0) -> Fleet:
+def make_fleet(scratch: Path, nodes: int, seed: int) -> Fleet:
     """A faulty node has one part that is 8 to 40% slow."""
     draw = random.Random(f"{nodes} {seed}")
     metrics = list(figures())
     parts = sorted({part for metric in metrics for part in metric.parts})
+    measurements = sorted({metric.measurement for metric in metrics})
     return_codes = {re.sub(r"/[^:]*", "/return_code", metric.name): 0 for metric in metrics}
     folder = scratch / f"fleet-{nodes}-{seed}"
     folder.mkdir()
@@ -128,8 +134,11 @@ def make_fleet(scratch: Path, nodes: int, seed: int = 0) -> Fleet:
                 speeds[broken] = draw.uniform(0.6, 0.92)
                 truth[node] = {metric.name for metric in metrics if broken in metric.parts}
             row: dict[str, object] = {"node": node, **return_codes}
+            luck = {measurement: long_tailed(draw) for measurement in measurements}
             for metric in metrics:
-                speed = min((speeds[part] for part in metric.parts), default=1) * (1 + metric.noise * long_tailed(draw))
+                speed = min((speeds[part] for part in metric.parts), default=1) * (
+                    1 + metric.noise * luck[metric.measurement]
+                )
                 row[metric.name] = round(metric.mean / speed if metric.is_time else metric.mean * speed, 6)
             print(json.dumps(row), file=file)
     means = {metric.name.partition(":")[0]: metric.mean for metric in metrics}

@@ -1,8 +1,9 @@
 """Runs a row's two sides in turn, and works out its lines of the table."""
 
+import json
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from .process import Failed
 from .row import Contender, Figure, Reader, Row, Sample, Target
@@ -23,25 +24,38 @@ class Line:
 
 
 @dataclass
-class Side:
-    """The runs of sb or of the peer. The first that goes wrong is the last."""
+class Runs:
+    """Those of sb or of the peer. The first that goes wrong is the last."""
 
-    contender: Contender
-    runs: int
     samples: list[Sample] = field(default_factory=list)
     absence: str = ""
     failure: str = ""
 
-    def take_turn(self, setup: Setup) -> None:
-        if len(self.samples) == self.runs or self.absence or self.failure:
+    def add(self, contender: Contender, setup: Setup) -> None:
+        if self.absence or self.failure:
             return
         try:
-            self.samples.append(self.contender(setup))
+            self.samples.append(contender(setup))
         except Unavailable as error:
             self.absence = str(error)
         # A peer of another version may print what cannot be read.
         except (Failed, OSError, LookupError, ValueError) as error:
             self.failure = str(error) if isinstance(error, Failed) else repr(error)
+
+
+@dataclass(frozen=True)
+class Match:
+    ours: Runs = field(default_factory=Runs)
+    theirs: Runs = field(default_factory=Runs)
+
+    def to_json(self) -> str:
+        return json.dumps([asdict(self.ours), asdict(self.theirs)])
+
+    @staticmethod
+    def from_json(text: str) -> "Match":
+        return Match(
+            *(Runs(**runs | {"samples": [Sample(**each) for each in runs["samples"]]}) for runs in json.loads(text))
+        )
 
 
 def missed(target: Target, median: float, ratio: float | None) -> list[str]:
@@ -75,26 +89,27 @@ def line_of(figure: Figure, our_samples: Sequence[Sample], their_samples: Sequen
     return Line(figure.name, ours, theirs, ratio, complaints=complaints)
 
 
-def measure(row: Row, setup: Setup, runs: int, peer_runs: int) -> tuple[Side, Side | None]:
-    ours = Side(row.ours, 1 if row.once else runs)
-    theirs = Side(row.peer.measure, 1 if row.once else peer_runs) if row.peer else None
-    for _ in range(max(runs, peer_runs)):
-        ours.take_turn(setup)
-        if theirs and ours.samples:
-            theirs.take_turn(setup)
-    return ours, theirs
+def measure(row: Row, setup: Setup, runs: int, peer_runs: int) -> Match:
+    match = Match()
+    for turn in range(1 if row.once else max(runs, peer_runs)):
+        if turn < runs:
+            match.ours.add(row.ours, setup)
+        if turn < peer_runs and row.peer and match.ours.samples:
+            match.theirs.add(row.peer.measure, setup)
+    return match
 
 
-def lines_of(row: Row, ours: Side, theirs: Side | None) -> list[Line]:
+def lines_of(row: Row, match: Match) -> list[Line]:
+    ours, theirs = match.ours, match.theirs
     remarks = [f"cannot run here: {ours.absence}"] if ours.absence else []
     complaints = [f"sb failed: {ours.failure}"] if ours.failure else []
     if not ours.samples:
         return [Line(remarks=remarks, complaints=complaints)]
     if findings := [sample.complaint for sample in ours.samples if sample.complaint]:
         complaints.append(f"not healthy in {len(findings)} of {len(ours.samples)} runs: {findings[0]}")
-    if theirs and theirs.absence:
+    if theirs.absence:
         remarks.append(theirs.absence)
-    if theirs and theirs.failure:
+    if theirs.failure:
         complaints.append(f"the peer failed: {theirs.failure}")
 
     def seconds(sample: Sample) -> float:
@@ -102,8 +117,5 @@ def lines_of(row: Row, ours: Side, theirs: Side | None) -> list[Line]:
 
     time = Figure("time, s", seconds, seconds, lower_is_better=True, target=row.time_target)
     figures = [time, *row.figures] if row.timed else row.figures
-    first, *others = (line_of(figure, ours.samples, theirs.samples if theirs else []) for figure in figures)
-    return [
-        Line(first.figure, first.ours, first.theirs, first.ratio, remarks, [*complaints, *first.complaints]),
-        *others,
-    ]
+    first, *others = (line_of(figure, ours.samples, theirs.samples) for figure in figures)
+    return [replace(first, remarks=remarks, complaints=[*complaints, *first.complaints]), *others]

@@ -9,7 +9,7 @@ from pathlib import Path
 from scripts.scoreboard.contenders import SbRun, benchmarks, check, peer_program
 from scripts.scoreboard.process import run
 from scripts.scoreboard.row import Contender, Figure, Peer, Row, Sample, Target, printed, value
-from scripts.scoreboard.score import lines_of, measure
+from scripts.scoreboard.score import Match, lines_of, measure
 from scripts.scoreboard.sections import SECTIONS
 from scripts.scoreboard.setup import ROOT, Setup
 from scripts.scoreboard.table import row_text
@@ -33,7 +33,7 @@ class ScoreboardTest(unittest.TestCase):
         self.rows = [row for section in SECTIONS.values() for row in section(self.setup)]
 
     def text_of(self, row: Row, runs: int = 1) -> str:
-        return row_text(row, lines_of(row, *measure(row, self.setup, runs, runs)))
+        return row_text(row, lines_of(row, Match.from_json(measure(row, self.setup, runs, runs).to_json())))
 
     def write_peer(self, script: str) -> None:
         peer = self.scratch / "peer"

@@ -28,7 +28,7 @@ class Job:
 
     def row(self, nodes: int, time_target: Target = Target()) -> Row:
         def blanks(setup: Setup) -> Mapping[str, str]:
-            return {name: str(path) for name, path in vars(make_fleet(setup.scratch, nodes)).items()} | {
+            return {name: str(path) for name, path in vars(make_fleet(setup.scratch, nodes, 0)).items()} | {
                 "form": self.form
             }
 

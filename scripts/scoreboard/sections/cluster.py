@@ -130,7 +130,7 @@ def deploy(hosts: int) -> Row:
         # Each host has its own home folder, in memory.
         sample = sb_command(["deploy", "-l", host_list(hosts), "--install-dir", "deployed"])(setup)
         for host in host_list(hosts).split(","):
-            run(["ssh", host, "rm -r deployed"])
+            run(["ssh", host, "rm -r ~/deployed"])
         return sample
 
     return Row(["sb deploy"], f"{hosts} hosts", measure, place=namespace_hosts(hosts))

@@ -29,8 +29,8 @@ def row(
 def rows(_: Setup) -> Iterator[Row]:
     yield row("--help", peer=True, most_seconds=0.01)
     yield row("version", peer=True)
-    yield row("benchmark list", peer=True)
-    yield row("benchmark list-parameters", peer=True)
+    yield row("benchmark list")
+    yield row("benchmark list-parameters")
     yield row("benchmark reference")
     yield row("check", most_seconds=5)
     yield row("node info")

@@ -6,9 +6,8 @@ import re
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from ..contenders import Parameters, SbRun, benchmarks, in_turn, peer_program, program, run_superbench
+from ..contenders import Parameters, SbRun, benchmarks, in_turn, peer_program, program, run_peer_script
 from ..row import Contender, Figure, Peer, Reader, Row, Sample, Target, printed, value
 from ..setup import Setup
 
@@ -219,13 +218,10 @@ def pytorch_products() -> Row:
     }
 
     def run_peer(setup: Setup) -> Sample:
-        lines = [" ".join([name, *(f"--{key} {each}" for key, each in suite[name].items())]) for name in suite]
         rank = {"RANK": "0", "LOCAL_RANK": "0", "WORLD_SIZE": "1", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29517"}
         # As in NVIDIA's containers, on which SuperBench's are built.
         tf32 = {"TORCH_ALLOW_TF32_CUBLAS_OVERRIDE": "1"}
-        return Sample.of(
-            run_superbench(setup, [Path(__file__).parents[1] / "superbench_micro.py", *lines], rank | tf32)
-        )
+        return run_peer_script(setup, "superbench_micro.py", suite, variables=rank | tf32)
 
     figures = [
         Figure(f"{label}, ms", value(f"{benchmark}/.*_time"), printed(rf"^{name}/\w+_time (\S+)"), lower_is_better=True)
