@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <string>
 #include <utility>
 
@@ -7,6 +9,9 @@
 
 // Parameters that many benchmarks have, each under its own name.
 namespace sb {
+
+/// Keeps the arithmetic on sizes far from overflow.
+inline constexpr std::int64_t buffer_size_limit = std::int64_t{1} << 40;
 
 inline Parameter warm_up_count(std::string name, const std::string& things) {
   return {.name = std::move(name),
@@ -22,12 +27,24 @@ inline Parameter timed_count(std::string name, const std::string& things) {
           .minimum = 1};
 }
 
-inline Parameter positive(std::string name, int fallback, std::string help) {
+inline Parameter positive(std::string name, int fallback, std::string help,
+                          int maximum = std::numeric_limits<int>::max()) {
   return {.name = std::move(name),
           .type = ValueType::Integer,
           .fallback = std::to_string(fallback),
           .help = std::move(help),
-          .minimum = 1};
+          .minimum = 1,
+          .maximum = maximum};
+}
+
+inline Parameter seconds(std::string name, std::string help, std::string fallback = "") {
+  constexpr double year = 365 * 86400;
+  return {.name = std::move(name),
+          .type = ValueType::Real,
+          .fallback = std::move(fallback),
+          .help = std::move(help),
+          .minimum = 0,
+          .maximum = year};
 }
 
 inline Parameter flag(std::string name, std::string help) {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "benchmarks/copy/schedules.hpp"
 #include "benchmarks/parameters.hpp"
 #include "core/text.hpp"
@@ -123,6 +125,27 @@ class Schedule {
 
 }  // namespace
 
+std::optional<std::string> missing_peer_access(const CopyTopology& topology) {
+  std::vector<std::string> pairs;
+  for (int one = 0; one < topology.gpus(); ++one) {
+    for (int other = one + 1; other < topology.gpus(); ++other) {
+      if (!topology.are_peers(one, other)) {
+        pairs.push_back(fmt::format("{}-{}", one, other));
+      }
+    }
+  }
+  if (pairs.empty()) {
+    return std::nullopt;
+  }
+  return fmt::format("left out the copies that need peer access between GPUs {}", join(pairs, ", "));
+}
+
+bool asks_for_a_fan(const Arguments& arguments) {
+  return arguments.given("mem_type") &&
+         std::ranges::any_of(arguments.texts("mem_type"),
+                             [](const std::string& kind) { return kind.find("all") != std::string::npos; });
+}
+
 std::vector<CopyCase> gpu_copy_cases(const Arguments& arguments, const CopyTopology& topology) {
   return Schedule(arguments, topology).cases();
 }
@@ -153,7 +176,8 @@ Descriptor describe_gpu_copy_bw() {
                .type = Bytes,
                .fallback = "268435456",
                .help = "Of each copy; rounded down to 16 bytes.",
-               .minimum = word},
+               .minimum = word,
+               .maximum = buffer_size_limit},
               warm_up_count("num_warm_up", "copies"),
               timed_count("num_loops", "copies"),
               flag("bidirectional", "Copy both ways at once, and count both; `_to_` becomes `_and_`."),
@@ -161,12 +185,14 @@ Descriptor describe_gpu_copy_bw() {
                .type = Integer,
                .fallback = "0",
                .help = "Blocks for each target of a fan; 0 means 8.",
-               .minimum = 0},
+               .minimum = 0,
+               .maximum = 65535},
               {.name = "all_to_all_thread_block_size",
                .type = Integer,
                .fallback = "0",
                .help = "Threads in those blocks; 0 means 512.",
-               .minimum = 0},
+               .minimum = 0,
+               .maximum = 1024},
               no_effect("check_data", Flag, "data is always checked"),
           },
       .metrics =

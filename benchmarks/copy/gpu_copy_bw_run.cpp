@@ -9,6 +9,8 @@ void run_gpu_copy_bw(Context& context) {
   const std::vector<CopyCase> cases = gpu_copy_cases(context.arguments(), engine.topology());
   if (cases.empty()) {
     context.unsupported("has nothing to copy: these cases need GPUs with peer access", true);
+  } else if (const auto gap = missing_peer_access(engine.topology())) {
+    context.unsupported(*gap, asks_for_a_fan(context.arguments()));
   }
   for (const CopyCase& copy : cases) {
     context.try_case(copy.metric, true, [&] {

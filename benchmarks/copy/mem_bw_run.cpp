@@ -1,6 +1,6 @@
-#include <thread>
 
 #include "benchmarks/copy/copy_engine.hpp"
+#include "benchmarks/rest.hpp"
 
 namespace sb {
 
@@ -33,7 +33,7 @@ void run_mem_bw(Context& context) {
     if (best) {
       context.report_rate(copy.metric, *best, best->workload.bytes / 1e9);
     }
-    std::this_thread::sleep_for(Seconds(arguments.real("sleep")));
+    rest_until(context, Clock::now() + Seconds(arguments.real("sleep")));
   }
 }
 

@@ -143,7 +143,7 @@ Descriptor describe_nvbandwidth() {
       .worker = WorkerKind::Gpu,
       .parameters =
           {
-              positive("buffer_size", 64, "Of each copy, in MiB."),
+              positive("buffer_size", 64, "Of each copy, in MiB.", buffer_size_limit >> 20),
               {.name = "test_cases",
                .help = "Unset means all that the node's GPUs allow.",
                .is_list = true,

@@ -78,6 +78,9 @@ void run_nvbandwidth(Context& context) {
   std::deque<gpu::Device> devices = gpu::all_devices(context);
   CopyEngine engine(devices);
   Suite suite(context, engine);
+  if (const auto gap = missing_peer_access(engine.topology())) {
+    context.unsupported(*gap, false);
+  }
   const bool asked = context.arguments().given("test_cases");
   for (const std::string& name : asked ? context.arguments().texts("test_cases") : nvbandwidth_names()) {
     if (asked || !suite.cells(name).empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "benchmarks/copy/copy_case.hpp"
@@ -8,6 +9,11 @@
 // Which copies each benchmark makes on a node. No GPU is needed to work that out.
 namespace sb {
 
+/// Says between which GPUs there are no copies, for want of peer access; unset if there are between all.
+std::optional<std::string> missing_peer_access(const CopyTopology& topology);
+
+/// A fan needs peer access between all GPUs, where `dtod` takes the pairs that have it.
+bool asks_for_a_fan(const Arguments& arguments);
 std::vector<CopyCase> gpu_copy_cases(const Arguments& arguments, const CopyTopology& topology);
 
 /// The names of nvbandwidth's single-node cases, in its order.

@@ -1,11 +1,15 @@
 #include "benchmarks/cpu/copy_tasks.hpp"
 
+#include <fmt/core.h>
+
 #include <limits>
 #include <map>
 
 #include "benchmarks/cpu/numa_memory.hpp"
-#include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "config/yaml.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace sb {
 namespace {

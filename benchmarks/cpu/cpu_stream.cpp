@@ -1,4 +1,4 @@
-#include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "core/descriptor.hpp"
 
 namespace sb {
@@ -14,17 +14,19 @@ Descriptor describe_cpu_stream() {
                .type = Integer,
                .help = "CPUs to run a thread on; unset means one on each core.",
                .is_list = true,
-               .minimum = 0},
+               .minimum = 0,
+               .maximum = 65535},
               {.name = "numa_mem_nodes",
                .type = Integer,
                .help = "NUMA nodes to hold the arrays; unset means each thread's own.",
                .is_list = true,
-               .minimum = 0},
+               .minimum = 0,
+               .maximum = 65535},
               {.name = "array_size",
                .type = Bytes,
                .help = "Of each of three arrays; unset means four times the caches, and at least 256M.",
                .minimum = 4096,
-               .check = check_at_most<buffer_size_limit>},
+               .maximum = buffer_size_limit},
               {.name = "cpu_arch",
                .fallback = "other",
                .help = "No effect: the arrays are sized from the caches.",

@@ -1,5 +1,6 @@
-#include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "core/arguments.hpp"
+#include "core/error.hpp"
 
 namespace sb {
 namespace {
@@ -24,12 +25,12 @@ Descriptor describe_cpu_hpl() {
                .help =
                    "Order of the matrix; unset means about a second's work, or less if the memory is small.",
                .minimum = 1,
-               .check = check_at_most<10'000'000>},
+               .maximum = 10'000'000},
               {.name = "memory_percent",
                .type = Integer,
                .help = "Size the matrix to fill this much of the memory; a full HPL run uses about 80.",
                .minimum = 1,
-               .check = check_at_most<100>},
+               .maximum = 100},
               {.name = "blockSize",
                .type = Integer,
                .help = "Columns to factor at a time; unset leaves that to OpenBLAS where it can.",
@@ -38,7 +39,7 @@ Descriptor describe_cpu_hpl() {
                .type = Integer,
                .help = "Half the threads, as in SuperBench's two ranks; unset means a thread on each core.",
                .minimum = 1,
-               .check = check_at_most<65536>},
+               .maximum = 65536},
               {.name = "blocks",
                .type = Integer,
                .fallback = "1",

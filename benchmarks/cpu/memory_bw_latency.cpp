@@ -1,4 +1,3 @@
-#include "benchmarks/parameter_limits.hpp"
 #include "benchmarks/parameters.hpp"
 #include "core/descriptor.hpp"
 
@@ -22,15 +21,9 @@ Descriptor describe_cpu_memory_bw_latency() {
                .help = "Of each buffer; unset means four times the caches (eight for latency), and at least "
                        "256M.",
                .minimum = 4096,
-               .check = check_at_most<buffer_size_limit>},
-              {.name = "num_warm_up",
-               .type = Integer,
-               .help = "Untimed passes over the buffers for a bandwidth; unset means until steady.",
-               .minimum = 0},
-              {.name = "num_loops",
-               .type = Integer,
-               .help = "Timed passes over the buffers for a bandwidth; unset means until sure.",
-               .minimum = 1},
+               .maximum = buffer_size_limit},
+              warm_up_count("num_warm_up", "passes for a bandwidth"),
+              timed_count("num_loops", "passes for a bandwidth"),
               no_effect("check_data", Flag, "data is always checked"),
           },
       .metrics =

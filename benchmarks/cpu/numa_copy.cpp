@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include "benchmarks/cpu/copy_tasks.hpp"
-#include "benchmarks/parameter_limits.hpp"
+#include "benchmarks/parameters.hpp"
 #include "core/arguments.hpp"
+#include "core/error.hpp"
 
 namespace sb {
 namespace {
@@ -32,7 +35,7 @@ Parameter node_list(const char* name, const char* help) {
           .help = help,
           .is_list = true,
           .minimum = 0,
-          .check = check_at_most<numa_node_limit>};
+          .maximum = numa_node_limit};
 }
 
 }  // namespace
@@ -56,7 +59,7 @@ Descriptor describe_numa_copy() {
                .help = "Of one copy.",
                .is_list = true,
                .minimum = 1,
-               .check = check_at_most<buffer_size_limit>},
+               .maximum = buffer_size_limit},
               {.name = "iterations",
                .type = Integer,
                .help = "Timed batches; unset means until sure.",
@@ -68,7 +71,7 @@ Descriptor describe_numa_copy() {
                .help = "Copies that are submitted before waiting; 0 is the same as 1.",
                .is_list = true,
                .minimum = 0,
-               .check = check_at_most<batch_size_limit>},
+               .maximum = batch_size_limit},
               {.name = "batch_submit",
                .type = Flag,
                .fallback = "false",

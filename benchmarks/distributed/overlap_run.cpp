@@ -30,18 +30,18 @@ void run_kernel(Context& context, Communicator& communicator, const std::string&
   }
 
   const Sampling sampling = context.sampling(gpu::sampling_under_load(), "num_warmup", "num_steps");
+  const auto enqueue_step = [&] {
+    for (int i = 0; i < all_reduces_per_step; ++i) {
+      // As in training, an all-reduce starts when the kernels before it are done.
+      make_wait(beside.get(), device.stream(), event);
+      for (const Stage& stage : stages) {
+        stage.enqueue();
+      }
+    }
+    make_wait(device.stream(), beside.get(), event);
+  };
   const Measurement measurement = gpu::measure_as_timed(device, workload_of(stages, all_reduces_per_step),
-                                                        sampling, communicator.timed([&] {
-                                                          for (int i = 0; i < all_reduces_per_step; ++i) {
-                                                            // As in training, an all-reduce starts when the
-                                                            // kernels before it are done.
-                                                            make_wait(beside.get(), device.stream(), event);
-                                                            for (const Stage& stage : stages) {
-                                                              stage.enqueue();
-                                                            }
-                                                          }
-                                                          make_wait(device.stream(), beside.get(), event);
-                                                        }));
+                                                        sampling, communicator.timed(enqueue_step));
   if (all_right(stages, communicator)) {
     context.report_time(kernel + "_time", measurement, 1e3);
   }

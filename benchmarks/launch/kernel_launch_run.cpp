@@ -1,6 +1,6 @@
-#include <thread>
 
 #include "benchmarks/launch/launch_kernels.hpp"
+#include "benchmarks/rest.hpp"
 #include "gpu/measure.hpp"
 #include "gpu/pattern.hpp"
 
@@ -43,7 +43,7 @@ void run_kernel_launch(Context& context) {
   };
   context.report_time("event_time", gpu::measure_as_timed(device, {}, sampling, between_events), 1e3);
 
-  std::this_thread::sleep_for(std::chrono::milliseconds(context.arguments().integer("interval")));
+  rest_until(context, Clock::now() + Seconds(context.arguments().integer("interval") / 1e3));
   const TimedWork on_the_host = host_timed([](std::int64_t launches) {
     for (std::int64_t i = 0; i < launches; ++i) {
       launch_empty_kernel();

@@ -29,7 +29,7 @@ Descriptor describe_nccl(std::string name, std::string summary, std::string larg
                .fallback = "allreduce",
                .help = "The collective.",
                .choices = operation_names()},
-              positive("ngpus", 1, "GPUs in each process."),
+              positive("ngpus", 1, "GPUs in each process.", 1024),
               {.name = "minbytes", .type = Bytes, .fallback = "8", .help = "The first size.", .minimum = 1},
               {.name = "maxbytes",
                .type = Bytes,

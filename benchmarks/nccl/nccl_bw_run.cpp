@@ -4,6 +4,7 @@
 
 #include "benchmarks/nccl/collective_kernels.hpp"
 #include "benchmarks/nccl/communicator.hpp"
+#include "benchmarks/rank.hpp"
 #include "gpu/measure.hpp"
 
 namespace sb {
@@ -138,10 +139,8 @@ class Sweep {
   }
 
   void report(const Measurement& measurement) {
-    const auto group = context_.position().pattern_group;
     const std::string name = fmt::format("{}_{}{}", context_.arguments().text("operation"),
-                                         group ? fmt::format("{}_{}:", context_.task().id.round, *group) : "",
-                                         collective_.bytes());
+                                         pattern_place(context_), collective_.bytes());
     context_.report_time(name + "_time", measurement, 1e6);
     context_.report_rate(name + "_algbw", measurement, collective_.bytes() / 1e9);
     context_.report_rate(name + "_busbw", measurement, collective_.bytes() / 1e9 * collective_.bus_factor());
@@ -190,6 +189,9 @@ void run_nccl_bw(Context& context) {
   if (collectives.empty()) {
     context.unsupported("has no size that gives each rank some data and fits in memory", true);
     return;
+  }
+  if (communicator.size() == 1) {
+    context.report_problem({.text = "ran as a single rank, so its data crossed no link"});
   }
   Sweep sweep(context, communicator, collectives.back().bytes());
   for (const Collective& collective : collectives) {

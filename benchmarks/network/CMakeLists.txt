@@ -4,8 +4,6 @@ sb_library(sb_network_data SOURCES traffic/estimate_text.cpp traffic/payload.cpp
 sb_library(sb_network
   SOURCES
     gpcnet/mpi_job.cpp
-    hostfile.cpp
-    rank.cpp
     tcp/address.cpp
     tcp/socket.cpp
     tcp/tcp_end.cpp
@@ -20,13 +18,12 @@ sb_library(sb_network
     verbs/api.cpp
     verbs/gpu_memory.cpp
     verbs/host_memory.cpp
-    verbs/library.cpp
     verbs/port.cpp
     verbs/queue_pair.cpp
     verbs/rail.cpp
     verbs/verbs_end.cpp
-  PUBLIC sb_network_data sb_worker
-  PRIVATE sb_schedule nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PUBLIC sb_network_data sb_worker sb_hosts sb_probe
+  PRIVATE sb_schedule nlohmann_json::nlohmann_json)
 # Only the header: libibverbs is opened at run time, so that sb-worker starts on a host without it.
 target_include_directories(sb_network SYSTEM PUBLIC ${ibverbs_INCLUDE_DIRS})
 

@@ -23,6 +23,7 @@ Descriptor describe_gpcnet_network_test() {
                    "Sent by a rank in rr_two-sided, rr_two-sided+sync, nat_two-sided, rr_put and "
                    "multiple_alltoall: avg and 99%.",
                    Reporting::Once}},
+      .takes_mca = true,
   };
 }
 
@@ -36,6 +37,7 @@ Descriptor describe_gpcnet_network_load_test() {
                    "Time under load over time alone, for rr_two-sided_lat, rr_two-sided+sync_bw and "
                    "multiple_allreduce: avg and 99%.",
                    Reporting::Once}},
+      .takes_mca = true,
   };
 }
 

@@ -4,8 +4,8 @@
 
 #include "benchmarks/network/gpcnet/mpi_job.hpp"
 #include "benchmarks/network/gpcnet/tests.hpp"
-#include "benchmarks/network/rank.hpp"
 #include "benchmarks/network/traffic/estimate_text.hpp"
+#include "benchmarks/rank.hpp"
 #include "core/error.hpp"
 #include "os/install_tree.hpp"
 
@@ -80,7 +80,7 @@ Findings investigate(Context& context, bool under_load) {
 }
 
 std::string metric_stem(const Context& context, std::string_view test) {
-  return fmt::format("{}_{}", test, network::pattern_place(context));
+  return fmt::format("{}_{}", test, pattern_place(context));
 }
 
 void report_alone(Context& context, const Test& test, const Figure& figure) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "benchmarks/network/rank.hpp"
 #include "benchmarks/network/traffic/engine.hpp"
 #include "benchmarks/network/verbs/rail.hpp"
 #include "benchmarks/network/verbs/verbs_end.hpp"
+#include "benchmarks/rank.hpp"
 
 namespace sb {
 namespace {

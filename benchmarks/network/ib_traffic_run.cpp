@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "benchmarks/network/rank.hpp"
 #include "benchmarks/network/traffic/board.hpp"
 #include "benchmarks/network/traffic/engine.hpp"
 #include "benchmarks/network/traffic/rounds.hpp"
 #include "benchmarks/network/verbs/rail.hpp"
 #include "benchmarks/network/verbs/verbs_end.hpp"
+#include "benchmarks/rank.hpp"
 #include "core/text.hpp"
 
 namespace sb {

@@ -1,5 +1,6 @@
 #include "benchmarks/network/parameters.hpp"
 
+#include "benchmarks/parameters.hpp"
 #include "core/arguments.hpp"
 #include "core/error.hpp"
 #include "core/shell_words.hpp"
@@ -11,12 +12,6 @@ namespace {
 void check_expression(std::string_view text) {
   if (expand(text, {{"LOCAL_RANK", "1"}}).find_first_of("$`") != std::string::npos) {
     throw InputError("only $NAME, ${NAME} and $((arithmetic)) are expanded");
-  }
-}
-
-void check_message_size(std::string_view text) {
-  if (parse_bytes(text) > 1 << 30) {
-    throw InputError("a message has at most 1G");
   }
 }
 
@@ -37,14 +32,11 @@ Parameter message_size_parameter(std::string fallback, std::string help) {
           .help = std::move(help),
           .is_list = true,
           .minimum = 1,
-          .check = check_message_size};
+          .maximum = 1 << 30};
 }
 
 Parameter iterations_parameter() {
-  return {.name = "iters",
-          .type = ValueType::Integer,
-          .help = "Messages to time; unset samples until the figure is sure.",
-          .minimum = 1};
+  return timed_count("iters", "messages");
 }
 
 Parameter timeout_parameter(std::string fallback, std::string help) {
@@ -53,7 +45,7 @@ Parameter timeout_parameter(std::string fallback, std::string help) {
           .fallback = std::move(fallback),
           .help = std::move(help),
           .minimum = 0.01,
-          .check = check_at_most<86400>};
+          .maximum = 86400};
 }
 
 Parameter gid_parameter() {
@@ -61,7 +53,7 @@ Parameter gid_parameter() {
           .type = ValueType::Integer,
           .help = "The port's GID to use; unset means none on InfiniBand, and the most routable on RoCE.",
           .minimum = 0,
-          .check = check_at_most<255>};
+          .maximum = 255};
 }
 
 Parameter slow_below_parameter() {
@@ -70,7 +62,7 @@ Parameter slow_below_parameter() {
           .fallback = "80",
           .help = "Percent of the group's usual bandwidth below which a part is faulty; 0 judges none.",
           .minimum = 0,
-          .check = check_at_most<100>};
+          .maximum = 100};
 }
 
 std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::string default_pattern) {
@@ -94,13 +86,13 @@ std::vector<Parameter> with_pattern_parameters(std::vector<Parameter> own, std::
         .fallback = "2",
         .help = "For topo-aware: fewest hops.",
         .minimum = 0,
-        .check = check_at_most<64>},
+        .maximum = 64},
        {.name = "max_dist",
         .type = Integer,
         .fallback = "6",
         .help = "For topo-aware: most hops.",
         .minimum = 0,
-        .check = check_at_most<64>}});
+        .maximum = 64}});
   return own;
 }
 

@@ -10,14 +10,6 @@
 // Parameters that several network benchmarks share.
 namespace sb::network {
 
-/// A `Parameter::check` for numbers.
-template <int Maximum>
-void check_at_most(std::string_view text) {
-  if (parse_real(text) > Maximum) {
-    throw InputError("it is at most " + std::to_string(Maximum));
-  }
-}
-
 /// One that may hold `$LOCAL_RANK` and arithmetic.
 Parameter expression_parameter(std::string name, std::string fallback, std::string help);
 Parameter message_size_parameter(std::string fallback, std::string help);

@@ -1,4 +1,5 @@
 #include "benchmarks/network/parameters.hpp"
+#include "benchmarks/parameters.hpp"
 
 namespace sb {
 
@@ -15,18 +16,9 @@ Descriptor describe_tcp_connectivity() {
           {
               {.name = "hostfile",
                .type = Line,
-               .help = "A file with a host a line; unset means the run's hosts."},
-              {.name = "port",
-               .type = Integer,
-               .fallback = "22",
-               .help = "Where something listens.",
-               .minimum = 1,
-               .check = network::check_at_most<65535>},
-              {.name = "count",
-               .type = Integer,
-               .fallback = "10",
-               .help = "Connections to each host.",
-               .minimum = 1},
+               .help = "A hostfile or an inventory; unset means the run's hosts."},
+              positive("port", 22, "Where something listens.", 65535),
+              positive("count", 10, "Connections to each host."),
               network::timeout_parameter("1", "Seconds to wait for each."),
               {.name = "parallel",
                .type = Integer,
@@ -40,6 +32,7 @@ Descriptor describe_tcp_connectivity() {
               metric("success_rate", "%", Better::Higher, "The share that was made."),
               metric("time_{statistic}", "ms", Better::Neither, "Of those made: min, max and avg."),
           },
+      .local_mode_spans_hosts_unless = "hostfile",
   };
 }
 

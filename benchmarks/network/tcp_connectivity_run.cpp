@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <future>
 
-#include "benchmarks/network/hostfile.hpp"
 #include "benchmarks/network/tcp/socket.hpp"
 #include "benchmarks/network/traffic/board.hpp"
+#include "config/hosts.hpp"
 #include "core/statistics.hpp"
 
 namespace sb {
@@ -25,8 +25,8 @@ struct Target {
 
 std::vector<Target> listed_targets(const std::string& path) {
   std::vector<Target> targets;
-  for (const ListedHost& host : read_hostfile(path)) {
-    targets.push_back({host.name, {host.name}});
+  for (const Host& host : read_host_file(path).hosts) {
+    targets.push_back({host.name, {host.login.address.empty() ? host.name : host.login.address}});
   }
   return targets;
 }

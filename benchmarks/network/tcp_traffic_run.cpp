@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "benchmarks/network/rank.hpp"
 #include "benchmarks/network/tcp/tcp_end.hpp"
 #include "benchmarks/network/traffic/engine.hpp"
 #include "benchmarks/network/traffic/rounds.hpp"
+#include "benchmarks/rank.hpp"
 
 namespace sb {
 namespace {

@@ -31,6 +31,13 @@ TEST(CpuStream, LocatesOneFlippedBitAndReportsNoFigureForIt) {
   EXPECT_TRUE(uplink.readings.contains("triad_throughput"));
 }
 
+TEST(CpuStream, ADurationShorterThanOnePassStillTimesOne) {
+  RecordingUplink uplink;
+  ASSERT_EQ(uplink.run(host_runners(), "cpu-stream", {{"array_size", "1M"}, {"duration", "1e-9"}}),
+            Outcome::Passed);
+  EXPECT_GE(uplink.readings.at("triad_throughput").evidence->quality.iterations, 1);
+}
+
 TEST(CpuStream, NamesHardwareThatIsNotThere) {
   RecordingUplink uplink;
   EXPECT_EQ(uplink.run(host_runners(), "cpu-stream", {{"cores", "0 9999"}}), Outcome::NotRun);

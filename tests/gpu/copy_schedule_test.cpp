@@ -40,6 +40,24 @@ TEST(CopySchedule, EightGpusCoverEveryPairNodeAndFan) {
   EXPECT_EQ(cases.at("gpu0_to_gpu_all_write_by_sm_bw").counted_bytes, size / 8 * 7);
 }
 
+TEST(CopySchedule, PairsWithoutPeerAccessAreNamed) {
+  CopyTopology topology = eight_gpus();
+  EXPECT_EQ(missing_peer_access(topology), std::nullopt);
+  topology.reaches[5][2] = false;
+  EXPECT_THAT(missing_peer_access(topology), testing::Optional(testing::EndsWith("between GPUs 2-5")));
+
+  const Descriptor& benchmark = benchmark_named("gpu-copy-bw");
+  EXPECT_TRUE(asks_for_a_fan(Arguments(benchmark, {{"mem_type", {"htod", "all_to_all"}}})));
+  EXPECT_FALSE(asks_for_a_fan(Arguments(benchmark, {{"mem_type", {"dtod"}}})));
+  EXPECT_FALSE(asks_for_a_fan(Arguments(benchmark, {})));
+}
+
+TEST(CopySchedule, ABlockThatNoGpuCanLaunchIsRefused) {
+  const Parameter& threads = *find_parameter(benchmark_named("gpu-copy-bw"), "all_to_all_thread_block_size");
+  EXPECT_THAT(input_error_of([&] { checked_items(threads, std::vector<std::string>{"2048"}); }),
+              HasSubstr("above the maximum of 1024"));
+}
+
 TEST(CopySchedule, BothWaysKeepsEachPairOnceAndEachEndDrives) {
   const auto cases = gpu_copy({{"bidirectional", {"true"}}, {"mem_type", {"dtod"}}, {"copy_type", {"dma"}}});
   EXPECT_EQ(cases.size(), 8 + 28 * 2);

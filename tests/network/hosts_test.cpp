@@ -129,6 +129,14 @@ TEST_F(Hosts, AListedHostThatRefusesNeverPasses) {
   EXPECT_EQ(connect(23).exit_code, 1);
 }
 
+TEST_F(Hosts, AnAdapterThatAContainerCannotOpenIsNotTakenForAbsent) {
+  const Finished finished = box_.run(
+      "unshare --mount sh -c 'mount -t tmpfs tmpfs /sys/class && mkdir -p /sys/class/infiniband/mlx5_0 && "
+      "exec sb run -C superbench.enable=ib-loopback --output-dir out'");
+  EXPECT_EQ(finished.exit_code, 2) << finished;
+  EXPECT_THAT(finished.out, HasSubstr("/dev/infiniband or a provider is missing"));
+}
+
 /// More ranks than cores must not spin.
 std::string gpcnet_entry(int ranks, const std::string& fault = "none", int timeout = 60) {
   return fmt::format(

@@ -109,6 +109,29 @@ class Patterns : public testing::Test {
     return found;
   }
 
+  /// a and c are on one switch, and b and d on another. Only the GUIDs of `known` hosts are given.
+  std::vector<std::string> pairs_on_a_fabric_of(const std::vector<std::string>& known) {
+    const std::string dump =
+        R"(Switch 4 "S-10"
+[1] "H-a"[1]
+[2] "H-c"[1]
+[3] "S-11"[3]
+Switch 4 "S-11"
+[1] "H-b"[1]
+[2] "H-d"[1]
+Ca 1 "H-a"
+Ca 1 "H-b"
+Ca 1 "H-c"
+Ca 1 "H-d"
+)";
+    std::string guids;
+    for (const std::string& host : known) {
+      guids += fmt::format("VM_hostname {0}\n0x{0:0>16}\n", host);
+    }
+    return pairs(
+        {{"pattern", "topo-aware"}, {"ibnetdiscover", file("dump", dump)}, {"ibstat", file("guids", guids)}});
+  }
+
   std::string file(const std::string& name, const std::string& content) const {
     box_.write(name, content);
     return box_.path(name);
@@ -136,18 +159,12 @@ TEST_F(Patterns, AConfigFileCountsTheLinesOfTheHostfile) {
 }
 
 TEST_F(Patterns, TopoAwarePairsByHops) {
-  std::string dump =
-      "Switch 4 \"S-10\"\n[1] \"H-a\"[1]\n[2] \"H-c\"[1]\n[3] \"S-11\"[3]\n"
-      "Switch 4 \"S-11\"\n[1] \"H-b\"[1]\n[2] \"H-d\"[1]\n";
-  std::string guids;
-  for (const std::string host : {"a", "b", "c", "d"}) {
-    dump += fmt::format("Ca 1 \"H-{}\"\n", host);
-    guids += fmt::format("VM_hostname {0}\n0x{0:0>16}\n", host);
-  }
-  EXPECT_THAT(pairs({{"pattern", "topo-aware"},
-                     {"ibnetdiscover", file("dump", dump)},
-                     {"ibstat", file("guids", guids)}}),
-              ElementsAre("0:c_a", "0:d_b", "1:b_a", "1:d_c"));
+  EXPECT_THAT(pairs_on_a_fabric_of({"a", "b", "c", "d"}), ElementsAre("0:c_a", "0:d_b", "1:b_a", "1:d_c"));
+}
+
+TEST_F(Patterns, AHostThatIsMissingFromTheFabricDoesNotPass) {
+  EXPECT_THAT(pairs_on_a_fabric_of({"a", "b", "c"}), ElementsAre("0:c_a", "1:b_a"));
+  EXPECT_THAT(group_.outcomes(), ElementsAre(Passed, Passed, Passed, NotRun));
 }
 
 TEST_F(Patterns, EveryRankLearnsOfAMistakeInAFile) {
@@ -162,7 +179,7 @@ TEST_F(Patterns, BadParametersAreRefusedBeforeAnythingRuns) {
   };
   EXPECT_THAT(error("pattern", "topo-aware"), HasSubstr("needs the parameter 'ibnetdiscover'"));
   EXPECT_THAT(error("min_dist", "7"), HasSubstr("above max_dist"));
-  EXPECT_THAT(error("msg_size", "2G"), HasSubstr("at most 1G"));
+  EXPECT_THAT(error("msg_size", "2G"), HasSubstr("above the maximum"));
   EXPECT_THAT(error("interface", "$(ls)"), HasSubstr("only $NAME"));
 }
 

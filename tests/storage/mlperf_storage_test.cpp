@@ -35,6 +35,13 @@ class MlperfStorage : public testing::Test {
   RecordingUplink uplink_;
 };
 
+TEST_F(MlperfStorage, TheSearchForACulpritAddsNoRunToTheResults) {
+  uplink_.purpose = Purpose::Search;
+  ASSERT_EQ(run({}), Outcome::Passed) << uplink_.problem_text();
+  EXPECT_GT(value("train_au_mean_percentage"), 0);
+  EXPECT_FALSE(box_.exists("results/run-1"));
+}
+
 TEST_F(MlperfStorage, Unet3dTrainsCheckpointsAndWritesTheLayout) {
   ASSERT_EQ(run({{"model", "unet3d"},
                  {"num_files_train", "45"},

@@ -12,7 +12,7 @@ namespace sb::test {
 Outcome RecordingUplink::run(std::span<const Runner> runners, const std::string& benchmark,
                              const std::map<std::string, std::string>& arguments) {
   const Descriptor& descriptor = benchmark_named(benchmark);
-  Job job{.task = {.step = {.benchmark = descriptor.name}, .position = position}};
+  Job job{.task = {.id = {.purpose = purpose}, .step = {.benchmark = descriptor.name}, .position = position}};
   for (const auto& [name, written] : arguments) {
     const Parameter* parameter = find_parameter(descriptor, name);
     if (parameter == nullptr) {

@@ -17,6 +17,7 @@ class RecordingUplink : public Uplink {
   /// Called with each output before the benchmark checks it.
   std::function<void(std::span<std::byte> output)> plant_fault;
   Position position;
+  Purpose purpose = Purpose::Planned;
 
   Done done;
   std::map<std::string, Reading> readings;

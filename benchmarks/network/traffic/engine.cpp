@@ -211,7 +211,12 @@ void Engine::report_failures() {
     context_.report_problem(problem);
   }
   if (!took_part_ && absent_partners_.empty()) {
-    context_.report_problem({.text = "was in none of the pairs", .part = devices_[self]});
+    const bool by_choice = context_.arguments().given("hostfile") || context_.arguments().given("config");
+    context_.report_problem(
+        {by_choice ? Severity::Note : Severity::Unverified, "was in none of the pairs",
+         by_choice ? "" : "Check that the 'ibnetdiscover' file shows its adapter, and a partner for it.",
+         devices_[self]},
+        return_code::not_available);
   }
   for (const int partner : absent_partners_) {
     context_.report_problem(

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "benchmarks/network/hostfile.hpp"
+#include "config/hosts.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "os/files.hpp"
@@ -67,11 +67,11 @@ std::vector<PairRound> rounds_from_files(const Arguments& arguments, std::span<c
   std::vector<std::string> listed(hosts.begin(), hosts.end());
   if (arguments.given("hostfile")) {
     listed.clear();
-    for (const auto& [name, location] : read_hostfile(arguments.text("hostfile"))) {
-      if (!contains(hosts, name)) {
-        throw InputError(location, unknown_name("host of this group", name, hosts));
+    for (const Host& host : read_host_file(arguments.text("hostfile")).hosts) {
+      if (!contains(hosts, host.name)) {
+        throw InputError(host.location, unknown_name("host of this group", host.name, hosts));
       }
-      listed.push_back(name);
+      listed.push_back(host.name);
     }
   }
   const auto count = static_cast<int>(listed.size());

@@ -8,8 +8,8 @@
 
 namespace sb::network {
 
-const Library& verbs_library() {
-  static const Library library("libibverbs.so.1");
+const SharedLibrary& verbs_library() {
+  static const SharedLibrary library("libibverbs.so.1");
   return library;
 }
 

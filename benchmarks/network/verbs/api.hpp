@@ -5,13 +5,13 @@
 #include <memory>
 #include <string_view>
 
-#include "benchmarks/network/verbs/library.hpp"
+#include "probe/shared_library.hpp"
 
 // Posting and polling are inline in verbs.h and go straight to the driver. All else is looked up by name.
 namespace sb::network {
 
 /// Throws Unavailable.
-const Library& verbs_library();
+const SharedLibrary& verbs_library();
 
 template <class Object>
 using Owned = std::unique_ptr<Object, int (*)(Object*)>;
@@ -38,4 +38,4 @@ Owned<Object> own(Object* object, int (*destroy)(Object*), std::string_view acti
 }  // namespace sb::network
 
 /// `SB_VERBS(ibv_alloc_pd)(context)` calls that function.
-#define SB_VERBS(name) sb::network::verbs_library().function<decltype(name)>(#name)
+#define SB_VERBS(name) SB_SHARED_FUNCTION(sb::network::verbs_library(), name)

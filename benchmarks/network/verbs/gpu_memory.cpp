@@ -21,8 +21,8 @@ constexpr std::size_t allocation_step = 2 << 20;
 /// The arguments' types must be those of the driver's function.
 template <class... Parameters>
 int call(const char* name, Parameters... arguments) {
-  static const Library driver("libcuda.so.1");
-  return driver.function<int(Parameters...)>(name)(arguments...);
+  static const SharedLibrary driver("libcuda.so.1");
+  return reinterpret_cast<int (*)(Parameters...)>(driver.require(name))(arguments...);
 }
 
 template <class... Parameters>

@@ -1,8 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "benchmarks/parameter_limits.hpp"
 #include "benchmarks/parameters.hpp"
 #include "benchmarks/storage/disk/disk_job.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace sb {
 namespace {
@@ -21,30 +24,6 @@ void check_jobs_and_disks(const Arguments& arguments) {
       throw InputError(fmt::format("'{}' is in 'overwrite_devices' but not in 'block_devices'", device));
     }
   }
-}
-
-void check_seconds(std::string_view item) {
-  if (constexpr double year = 365 * 86400; parse_real(item) > year) {
-    throw InputError(fmt::format("{} seconds are more than a year", item));
-  }
-}
-
-Parameter seconds(std::string name, std::string help, std::string fallback = "") {
-  return {.name = std::move(name),
-          .type = ValueType::Real,
-          .fallback = std::move(fallback),
-          .help = std::move(help),
-          .minimum = 0,
-          .check = check_seconds};
-}
-
-Parameter count(std::string name, std::string help, int fallback) {
-  return {.name = std::move(name),
-          .type = ValueType::Integer,
-          .fallback = std::to_string(fallback),
-          .help = std::move(help),
-          .minimum = 1,
-          .check = check_at_most<4096>};
 }
 
 std::vector<Parameter> parameters() {
@@ -85,8 +64,8 @@ std::vector<Parameter> parameters() {
   for (const disk::Job& job : jobs) {
     all.push_back(seconds(job.name + "_runtime", "Seconds to run the job for; 0 switches it off."));
     all.push_back(seconds(job.name + "_ramp_time", "Untimed seconds before; unset means 0.5."));
-    all.push_back(count(job.name + "_iodepth", "Requests in flight for each thread.", job.depth));
-    all.push_back(count(job.name + "_numjobs", "Threads.", job.threads));
+    all.push_back(positive(job.name + "_iodepth", job.depth, "Requests in flight for each thread.", 4096));
+    all.push_back(positive(job.name + "_numjobs", job.threads, "Threads.", 4096));
   }
   return all;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "benchmarks/rank.hpp"
 #include "benchmarks/storage/disk/job_run.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -38,13 +39,8 @@ std::vector<Target> own_targets(const Context& context) {
 }
 
 void bind_to_listed_node(const Context& context) {
-  if (const auto listed = context.variables().find("NUMA_NODES"); listed != context.variables().end()) {
-    const std::vector<std::string> nodes = split(listed->second, ',');
-    if (context.position().local_rank >= std::ssize(nodes)) {
-      throw InputError(fmt::format("NUMA_NODES has no item for rank {}", context.position().local_rank));
-    }
-    context.topology().bind(
-        {parse_index_list(nodes[context.position().local_rank]), context.binding().memory_nodes});
+  if (const auto node = item_for_rank(context, "NUMA_NODES")) {
+    context.topology().bind({parse_index_list(*node), context.binding().memory_nodes});
   }
 }
 

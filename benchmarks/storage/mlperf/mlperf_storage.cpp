@@ -1,14 +1,12 @@
-#include "benchmarks/parameter_limits.hpp"
 #include "benchmarks/parameters.hpp"
 #include "benchmarks/storage/mlperf/recipe.hpp"
+#include "core/error.hpp"
 
 namespace sb {
 namespace {
 
 void check_recipe(const Arguments& arguments) {
-  if (mlperf::recipe_of(arguments).computation_time > 60) {
-    throw InputError("'computation_time' is above the maximum of 60 seconds");
-  }
+  mlperf::recipe_of(arguments);
   if (arguments.text("action") != "size" && !arguments.given("data_folder")) {
     throw InputError("the parameter 'data_folder' is required");
   }
@@ -17,10 +15,9 @@ void check_recipe(const Arguments& arguments) {
   }
 }
 
-template <std::int64_t Maximum>
-Parameter number(const char* name, const char* help, ValueType type = ValueType::Integer,
+Parameter number(const char* name, double maximum, const char* help, ValueType type = ValueType::Integer,
                  double minimum = 1) {
-  return {.name = name, .type = type, .help = help, .minimum = minimum, .check = check_at_most<Maximum>};
+  return {.name = name, .type = type, .help = help, .minimum = minimum, .maximum = maximum};
 }
 
 Metric of_the_job(const char* name, const char* unit, Better better, const char* help) {
@@ -49,8 +46,8 @@ Descriptor describe_mlperf_storage() {
                .fallback = "h100",
                .help = "Sets the time of a step.",
                .choices = {"a100", "h100"}},
-              number<1024>("num_accelerators",
-                           "Emulated by each rank, of which a host has one by default; unset means 1."),
+              number("num_accelerators", 1024,
+                     "Emulated by each rank, of which a host has one by default; unset means 1."),
               {.name = "action",
                .fallback = "train",
                .help = "How far to go: size the dataset, also generate what is missing of it, or also train.",
@@ -64,29 +61,33 @@ Descriptor describe_mlperf_storage() {
               {.name = "results_dir",
                .type = Line,
                .help = "On the first host; unset means results/<model>_<accelerator> in the data folder."},
-              number<100'000'000>("num_files_train", "Unset means the least that the rules allow."),
-              number<1'000'000>("num_subfolders_train", "Folders to spread new files over.", Integer, 0),
-              number<buffer_size_limit * 64>(
-                  "host_memory", "For sizing the dataset; unset means the largest host's.", Bytes),
+              number("num_files_train", 100'000'000, "Unset means the least that the rules allow."),
+              number("num_subfolders_train", 1'000'000, "Folders to spread new files over.", Integer, 0),
+              number("host_memory", buffer_size_limit * 64,
+                     "For sizing the dataset; unset means the largest host's.", Bytes),
               flag("drop_cache",
                    "Drop the dataset from the page cache before every epoch, not just the first."),
               {.name = "au_floor",
                .type = Real,
                .help = "Utilisation in percent below which the storage is faulty; 0 only measures.",
                .minimum = 0},
-              number<10'000>("epochs", "Passes over the dataset."),
-              number<256>("read_threads", "For each accelerator."),
-              number<256>("computation_threads", "TFRecord batches that may be under way."),
-              number<1024>("prefetch_size", "Batches read ahead."),
-              number<1 << 28>("transfer_size", "Of one read.", Bytes, 4096),
-              number<1'000'000>("batch_size", "Samples in a step."),
-              {.name = "computation_time", .type = Real, .help = "Seconds of a step.", .minimum = 0},
-              number<largest_sample>("record_length", "Mean size of a sample; the spread scales with it.",
-                                     Bytes, 1024),
-              number<1'000'000>("num_samples_per_file", "For the TFRecord workloads."),
-              number<buffer_size_limit>("model_size", "Of a checkpoint; 0 writes none.", Bytes, 0),
-              number<10'000>("checkpoint_after_epoch", "When the first checkpoint is written."),
-              number<10'000>("epochs_between_checkpoints", "When the later ones are."),
+              number("epochs", 10'000, "Passes over the dataset."),
+              number("read_threads", 256, "For each accelerator."),
+              number("computation_threads", 256, "TFRecord batches that may be under way."),
+              number("prefetch_size", 1024, "Batches read ahead."),
+              number("transfer_size", 1 << 28, "Of one read.", Bytes, 4096),
+              number("batch_size", 1'000'000, "Samples in a step."),
+              {.name = "computation_time",
+               .type = Real,
+               .help = "Seconds of a step.",
+               .minimum = 0,
+               .maximum = 60},
+              number("record_length", largest_sample, "Mean size of a sample; the spread scales with it.",
+                     Bytes, 1024),
+              number("num_samples_per_file", 1'000'000, "For the TFRecord workloads."),
+              number("model_size", buffer_size_limit, "Of a checkpoint; 0 writes none.", Bytes, 0),
+              number("checkpoint_after_epoch", 10'000, "When the first checkpoint is written."),
+              number("epochs_between_checkpoints", 10'000, "When the later ones are."),
           },
       .metrics =
           {

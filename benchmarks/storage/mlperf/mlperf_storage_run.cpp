@@ -115,7 +115,10 @@ class StorageRun {
       add_notes();
       report_figures(ranks);
       judge(ranks);
-      write_files();
+      // The search for a culprit trains on a few of the hosts, which makes no run of this system.
+      if (context_.task().id.purpose != Purpose::Search) {
+        write_files();
+      }
     }
   }
 

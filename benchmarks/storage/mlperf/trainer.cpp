@@ -6,6 +6,7 @@
 #include <deque>
 #include <sstream>
 
+#include "benchmarks/rest.hpp"
 #include "benchmarks/storage/mlperf/loader.hpp"
 #include "benchmarks/storage/mlperf/sample_formats.hpp"
 
@@ -100,10 +101,7 @@ Epoch Trainer::run_steps(std::vector<std::vector<std::string>> shares) {
     }
     context_.progress();
   }
-  while (Clock::now() < start + step_start) {
-    std::this_thread::sleep_until(std::min<Instant>(start + step_start, Clock::now() + Seconds(1)));
-    context_.progress();
-  }
+  rest_until(context_, start + step_start);
 
   epoch.steps.seconds = step_start.count();
   totals_.seconds += epoch.steps.seconds;
