@@ -30,7 +30,7 @@ std::optional<std::size_t> password_in(std::string_view word, std::string_view w
 std::vector<std::string> without_passwords(std::vector<std::string> words) {
   for (std::size_t i = 1; i < words.size(); ++i) {
     if (const auto start = password_in(words[i], words[i - 1])) {
-      words[i].replace(*start, std::string::npos, "***");
+      words[i].replace(*start, std::string::npos, "hidden");
     }
   }
   return words;

@@ -112,8 +112,10 @@ int begin_run(const RunOptions& options, std::vector<Host> hosts) {
     print(plan_text(run.plan));
     return 0;
   }
+  Secrets secrets = config.secrets;
+  secrets.note_assignments(options.hosts.docker_arguments.value_or(""));
   for (std::string& word : run.command) {
-    word = config.secrets.masked(std::move(word));
+    word = secrets.masked(std::move(word));
   }
   std::error_code directory_is_gone;
   run.directory = fs::current_path(directory_is_gone);
@@ -153,9 +155,8 @@ int resume_run(const RunOptions& options, std::vector<Host> hosts) {
 /// Gives the run's own command again, where it was first given.
 int resume_as_begun(const fs::path& folder) {
   RunRecord run = read_resumable_run(folder);
-  if (run.has_secrets && std::ranges::any_of(run.command, [](const std::string& word) {
-        return word.find("***") != std::string::npos;
-      })) {
+  if (std::ranges::any_of(run.command,
+                          [](const std::string& word) { return word.find("***") != std::string::npos; })) {
     throw InputError(
         {folder.string()},
         "its command held a secret, which was not stored; give the command again, with --resume");

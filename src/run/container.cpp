@@ -18,7 +18,7 @@ constexpr const char* outside =
 
 /// Open MPI's daemon goes into the background, and the supervisor outlives even that.
 constexpr const char* inside =
-    R"(keeper=$0/libexec/sb/sb-keeper; test -x $keeper || { echo "the image has no sb in $0" >&2; exit 1; }; )"
+    R"(keeper=$0/libexec/sb/sb-keeper; test -x $keeper || { echo "the image has no sb in $0; build one from dockerfile/" >&2; exit 1; }; )"
     R"(exec $keeper --linger $PPID /bin/sh -c "$1")";
 
 }  // namespace

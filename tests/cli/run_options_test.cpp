@@ -39,6 +39,15 @@ TEST_F(Resuming, ASecretOnTheCommandLineMustBeGivenAgain) {
   EXPECT_EQ(box_.run("grep -rl hunter2 out").out, "");
 }
 
+TEST_F(Resuming, ASecretForDockerIsNotStoredEither) {
+  box_.write("config.yaml", command_config({{"x", "parameters: {run: 'true'}"}}));
+  ASSERT_EQ(
+      box_.run(std::string(run_line) + " --no-docker -i sb --docker-args='--env=HF_TOKEN=hunter2'").exit_code,
+      0);
+  EXPECT_EQ(box_.run("grep -rl hunter2 out").out, "");
+  EXPECT_THAT(box_.run("sb run --resume out").err, HasSubstr("give the command again"));
+}
+
 TEST_F(Resuming, AFullDiskGivesAClearErrorAndAJournalToGoOnFrom) {
   if (box_.run("unshare --mount true").exit_code != 0) {
     GTEST_SKIP() << "mounting a small disk needs root";
