@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "streaming_store.hpp"
+#include "wide_vectors.hpp"
 
 namespace sb {
 namespace {
@@ -72,6 +73,22 @@ constexpr TrafficMix traffic(const char* name) {
   return {name, Inputs, Accumulates, mix<Inputs, Accumulates>};
 }
 
+/// With narrower loads, a core has too few lines under way to reach its bandwidth.
+SB_WIDE_VECTORS std::uint64_t sum_of_lines(std::span<const std::uint64_t> words) {
+  using HalfLine [[gnu::vector_size(32)]] = std::uint64_t;
+  HalfLine first_halves{};
+  HalfLine second_halves{};
+  for (std::size_t line = 0; line < words.size(); line += words_per_line) {
+    HalfLine half;
+    std::memcpy(&half, &words[line], sizeof half);
+    first_halves += half;
+    std::memcpy(&half, &words[line + words_per_line / 2], sizeof half);
+    second_halves += half;
+  }
+  const HalfLine sum = first_halves + second_halves;
+  return sum[0] + sum[1] + sum[2] + sum[3];
+}
+
 }  // namespace
 
 std::span<const StreamKernel> stream_kernels() {
@@ -88,16 +105,7 @@ std::span<const TrafficMix> traffic_mixes() {
 }
 
 std::uint64_t sum_of(std::span<const std::uint64_t> words) {
-  // A sum for each part of the line, so that no addition waits for the one before.
-  std::array<Words, words_per_line / lanes> sums{};
-  for (std::size_t line = 0; line < words.size(); line += words_per_line) {
-#pragma GCC unroll 4
-    for (std::size_t part = 0; part < sums.size(); ++part) {
-      sums[part] += load<Words>(&words[line + part * lanes]);
-    }
-  }
-  const Words sum = sums[0] + sums[1] + sums[2] + sums[3];
-  return sum[0] + sum[1];
+  return sum_of_lines(words);
 }
 
 }  // namespace sb

@@ -1,0 +1,3 @@
+#pragma once
+
+#define SB_WIDE_VECTORS
