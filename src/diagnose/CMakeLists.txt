@@ -24,6 +24,7 @@ sb_library(sb_diagnose
     judge/gaps.cpp
     judge/groups.cpp
     judge/judge.cpp
+    judge/lone_figures.cpp
     judge/scatter.cpp
     judge/siblings.cpp
     judge/stalls.cpp

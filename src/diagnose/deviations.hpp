@@ -25,6 +25,8 @@ struct Deviation {
     /// It looks slow, but its own samples scatter by more than that.
     Unsure,
     Stalls,
+    /// It is a little slow, and none of the figures that would show the same fault is.
+    Lone,
   };
 
   /// Where a group of ranks is slow.

@@ -230,6 +230,9 @@ class Writer {
         return {meaning.is_jittery() ? Severity::Note : Severity::Unverified,
                 fmt::format("{}, but the samples scatter too much to be sure", slowness(deviation)),
                 "Run it again with nothing else on the node."};
+      case Kind::Lone:
+        return {Severity::Note, slowness(deviation) + ", but the figures like it are fine",
+                "If it is slow in another run too, it is no accident."};
       case Kind::Stalls:
         return {
             Severity::Fault,

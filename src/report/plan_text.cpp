@@ -36,6 +36,9 @@ std::string manner_text(const Step& step) {
 
 std::string settings_text(const Step& step) {
   std::vector<std::string> words;
+  if (const std::string& engine = benchmark_named(step.benchmark).engine; !engine.empty()) {
+    words.push_back(fmt::format("({} engine)", engine));
+  }
   if (step.needed_seconds > 0) {
     words.push_back(fmt::format("(if {:.1f} s are left)", step.needed_seconds));
   }

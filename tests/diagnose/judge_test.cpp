@@ -55,6 +55,25 @@ TEST(Judge, OnlyWhatIsWorseAndMattersCounts) {
   EXPECT_THAT(judged(nodes, {.tolerance = 0.02}).faults, ElementsAre(StartsWith("n3 GPU 0: host copies")));
 }
 
+TEST(Judge, OneSizeOfASweepNeedsASecondOrAWiderMargin) {
+  Nodes nodes = healthy_nodes(20);
+  for (auto& [name, figures] : nodes) {
+    for (int side = 1000; side <= 6000; side += 1000) {
+      figures[fmt::format("cublaslt-gemm/bf16_0_{0}_{0}_{0}_flops:0", side)] = 700;
+    }
+  }
+  scale(nodes["n1"], "_3000_", 0.93);
+  scale(nodes["n2"], "_3000_", 0.85);
+  scale(nodes["n3"], "_3000_", 0.93);
+  scale(nodes["n3"], "_4000_", 0.93);
+  scale(nodes["n4"], "fp64_tc_flops:0", 0.93);
+  const Judged result = judged(nodes);
+  EXPECT_THAT(result.faults,
+              ElementsAre(StartsWith("n2 GPU 0"), StartsWith("n3 GPU 0"), StartsWith("n4 GPU 0")));
+  EXPECT_THAT(result.notes,
+              ElementsAre(AllOf(StartsWith("n1 GPU 0"), HasSubstr("the figures like it are fine"))));
+}
+
 TEST(Judge, ManyFaultyNodesHideNone) {
   Nodes nodes = healthy_nodes(10);
   for (int node = 0; node < 5; ++node) {

@@ -266,6 +266,13 @@ TEST_F(Training, RanksAloneAreHeldToOneAnotherButNotByTheirTails) {
   EXPECT_EQ(judge(nodes, {.rules = load_rules(box_.path("rules.yaml"))}).verdict, Verdict::Faulty);
 }
 
+TEST_F(Training, ThePlanStatesTheEngine) {
+  box_.write(
+      "c.yaml",
+      "superbench: {benchmarks: {bert_models: {enable: true, frameworks: [pytorch], models: [bert-base]}}}");
+  EXPECT_THAT(box_.run("sb run -c c.yaml --dry-run").out, HasSubstr("(native engine)"));
+}
+
 /// Run folders as `sb run` writes them, of hosts with one GPU that train in pairs, twice.
 class TrainingRun : public testing::Test {
  protected:

@@ -142,10 +142,11 @@ class GroupJudge {
       return std::nullopt;
     }
     const bool by_baseline = slow->basis == Basis::Baseline;
+    const char* others = meaning.family.empty() ? "what other hosts report" : "the other groups";
     return Problem{by_baseline ? Severity::Unverified : among_groups,
                    fmt::format("{} {}: {}, expected {}", meaning.subject,
                                shortfall_text(value, slow->expected, meaning.better,
-                                              by_baseline ? "the baseline" : "the other groups"),
+                                              by_baseline ? "the baseline" : others),
                                figure, figure_text(slow->expected)),
                    advice};
   }

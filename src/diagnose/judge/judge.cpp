@@ -77,6 +77,7 @@ void judge_cohort(const Judging& judging, std::span<const std::vector<int>> fami
     }
     std::ranges::for_each(family, hand_over);
   });
+  excuse_lone_figures(judging, verdicts, diagnosis.deviations);
   for (int position = 0; position < fleet.column_count(); ++position) {
     const Column& column = fleet.columns[position];
     const ColumnVerdict& verdict = verdicts[position];

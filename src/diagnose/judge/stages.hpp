@@ -63,6 +63,10 @@ void judge_siblings(const Judging& judging, std::span<const int> family, std::sp
 /// Against the share of time that like parts lose to slow steps. Adds to the family's verdicts.
 void judge_stalls(const Judging& judging, std::span<const int> family, std::span<ColumnVerdict> verdicts);
 
+/// Real noise has long tails, so that among a thousand figures one is often off by chance.
+void excuse_lone_figures(const Judging& judging, std::span<const ColumnVerdict> verdicts,
+                         Deviations& deviations);
+
 /// Figures that several hosts made together. Gives the number compared with anything.
 int judge_groups(const Fleet& fleet, const Standards& standards, Diagnosis& diagnosis);
 

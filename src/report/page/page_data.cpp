@@ -215,7 +215,7 @@ class PageData {
 
   bool is_marked(const Deviation& deviation) const {
     return deviation.column && deviation.counts && deviation.kind != Deviation::Kind::Unsure &&
-           is_faulty_[deviation.node];
+           deviation.kind != Deviation::Kind::Lone && is_faulty_[deviation.node];
   }
 
   static double speed_of(double value, double expected, const Meaning& meaning) {
