@@ -48,7 +48,7 @@ def parse_options() -> argparse.Namespace:
     add("--sb", type=path, metavar="FILE", help="by default that of the build tree")
     add("--peers", type=path, action="append", default=[], metavar="DIR", help="holds peers' programs; may be repeated")
     add("--superbench", type=path, metavar="DIR", help="SuperBench's source tree")
-    add("--python", default=sys.executable, metavar="FILE", help="a Python that has what SuperBench imports")
+    add("--python", type=path, default=sys.executable, metavar="FILE", help="a Python that has what SuperBench imports")
     add("--scratch", type=path, metavar="DIR", help="on the disk to test; by default the temporary folder")
     add("--runs", type=count, default=5, metavar="N", help="of sb for each row; 5 by default")
     add("--peer-runs", type=count, metavar="N", help="of each peer; by default as many")

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .places import Place
 from .process import Finished
 from .setup import Setup
+
+MIB = 2**20
 
 
 @dataclass(frozen=True)
@@ -87,3 +89,7 @@ class Row:
     @property
     def title(self) -> str:
         return f"{', '.join(self.subjects)}: {self.input}"
+
+
+def large(row: Row) -> Row:
+    return replace(row, large=True)

@@ -1,6 +1,7 @@
 """What the scoreboard was given to work with."""
 
 import shutil
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ class Setup:
     peer_folders: Sequence[Path] = ()
     superbench: Path | None = None
     #: Has what SuperBench's modules import.
-    python: str = "python3"
+    python: Path = Path(sys.executable)
 
     def peer(self, program: str) -> str:
         for folder in self.peer_folders:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..contenders import SbRun, check, sb_command
 from ..places import host_list, mpirun, namespace_hosts, plant_fault
 from ..process import Failed, run
-from ..row import Figure, Peer, Row, Sample, Target, value
+from ..row import Figure, Peer, Row, Sample, Target, large, value
 from ..setup import Setup, Unavailable
 
 EMPTY_MPI_PROGRAM = "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }\n"
@@ -23,7 +23,7 @@ def checks(hosts: int, lines: list[str], *arguments: str) -> SbRun:
     )
 
 
-def steps(hosts: int, count: int, large: bool = False) -> Row:
+def steps(hosts: int, count: int) -> Row:
     def run_empty_program(setup: Setup) -> Sample:
         # The hosts do not see the scratch folder.
         program = Path("/run/empty")
@@ -37,7 +37,6 @@ def steps(hosts: int, count: int, large: bool = False) -> Row:
         f"{count} step{'s' * (count > 1)} on {hosts} hosts",
         checks(hosts, ["true"] * count),
         Peer("mpirun of an empty program", run_empty_program),
-        large=large,
         place=namespace_hosts(hosts),
     )
 
@@ -139,7 +138,7 @@ def deploy(hosts: int) -> Row:
 def rows(_: Setup) -> Iterator[Row]:
     yield steps(12, 1)
     yield steps(12, 60)
-    yield steps(96, 1, large=True)
+    yield large(steps(96, 1))
     yield idle(12)
     yield budget(6)
     yield simulation(10_000)

@@ -5,13 +5,12 @@ import json
 import re
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..contenders import Parameters, SbRun, benchmarks, in_turn, peer_program, program, run_peer_script
-from ..row import Contender, Figure, Peer, Reader, Row, Sample, Target, printed, value
+from ..row import MIB, Contender, Figure, Peer, Reader, Row, Sample, Target, large, printed, value
 from ..setup import Setup
 
-MIB = 2**20
 GEMM_TYPES = ["bf16", "fp16", "fp8e4m3", "fp32", "fp64"]
 ONE_RANK = [{"name": "mpi", "proc_num": 1, "node_num": 1}]
 
@@ -21,10 +20,6 @@ Case = Mapping[str, object]
 
 def alone(name: str, input_text: str, parameters: Parameters, peer: Peer | None, figures: Sequence[Figure]) -> Row:
     return Row([name], input_text, benchmarks({name: parameters}), peer, figures)
-
-
-def large(row: Row) -> Row:
-    return replace(row, large=True)
 
 
 def launch(launches: int | None) -> Row:
@@ -224,9 +219,8 @@ def pytorch_products() -> Row:
         return run_peer_script(setup, "superbench_micro.py", suite, variables=rank | tf32)
 
     figures = [
-        Figure(f"{label}, ms", value(f"{benchmark}/.*_time"), printed(rf"^{name}/\w+_time (\S+)"), lower_is_better=True)
+        Figure(f"{label}, ms", value(f"^{name}/.*_time"), printed(rf"^{name}/\w+_time (\S+)"), lower_is_better=True)
         for label, name in zip(("matmul", "sharding", "overlap"), suite, strict=True)
-        for benchmark in [f"^(pytorch-)?{name.removeprefix('pytorch-')}"]
     ]
     return Row(list(suite), "one rank, other shapes", as_one_rank(suite), Peer("SuperBench", run_peer), figures)
 

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from ..contenders import SbRun, benchmarks, check, peer_program, program
 from ..process import run
-from ..row import Figure, Peer, Row, Sample, Target, printed, value
+from ..row import MIB, Figure, Peer, Row, Sample, Target, large, printed, value
 from ..setup import Setup
-
-MIB = 2**20
 
 
 def stream() -> Row:
@@ -44,7 +42,7 @@ def large_stream() -> Row:
     )
 
 
-def memory_reads(megabytes: int, large: bool) -> Row:
+def memory_reads(megabytes: int) -> Row:
     parameters = {"tests": ["bandwidth_matrix", "latency_matrix"], "size": megabytes * 10**6}
     return Row(
         ["cpu-memory-bw-latency"],
@@ -55,48 +53,29 @@ def memory_reads(megabytes: int, large: bool) -> Row:
             Figure("reads, MB/s", value("bandwidth_matrix_numa_0_0_bw"), printed(r"^MByte/s:\s+(\S+)")),
             Figure("latency, ns", value("latency_matrix_numa_0_0_lat"), lower_is_better=True),
         ],
-        large=large,
     )
 
 
-def hpl(order: int, large: bool) -> Row:
+def hpl_dat(order: int) -> str:
+    """HPL reads a value from the start of each line. A list has its length on the line before."""
+
+    def only(*items: int) -> list[int]:
+        return [line for item in items for line in (1, item)]
+
+    titles_and_output = ["-", "-", "HPL.out", 6]
+    problem = only(order, 192)
+    one_rank = [0, 1, 1, 1]
+    residual_limit = [16]
+    usual_algorithms = [*only(2, 4, 2, 1, 1, 1), 2, 64, 0, 0, 1, 8]
+    return "".join(
+        f"{each} -\n" for each in [*titles_and_output, *problem, *one_rank, *residual_limit, *usual_algorithms]
+    )
+
+
+def hpl(order: int) -> Row:
     def run_peer(setup: Setup) -> Sample:
-        # One rank with threads. Then: block size 192, and HPL's usual choices of algorithm.
-        settings = [
-            "",
-            "",
-            "HPL.out",
-            6,
-            1,
-            order,
-            1,
-            192,
-            0,
-            1,
-            1,
-            1,
-            16.0,
-            1,
-            2,
-            1,
-            4,
-            1,
-            2,
-            1,
-            1,
-            1,
-            1,
-            1,
-            1,
-            2,
-            64,
-            0,
-            0,
-            1,
-            8,
-        ]
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "HPL.dat").write_text("".join(f"{each} -\n" for each in settings))
+            Path(folder, "HPL.dat").write_text(hpl_dat(order))
             threads = {"OMP_NUM_THREADS": str(len(os.sched_getaffinity(0)))}
             return Sample.of(run([setup.peer("xhpl")], folder=Path(folder), variables=threads))
 
@@ -106,30 +85,28 @@ def hpl(order: int, large: bool) -> Row:
         benchmarks({"cpu-hpl": {"problemSize": order}}),
         Peer("HPL", run_peer),
         [Figure("GFLOPS", value("/throughput"), printed(r"^WR.* (\S+)$"))],
-        large=large,
     )
 
 
-def numa_copy(mebibytes: int, large: bool) -> Row:
+def numa_copy(mebibytes: int) -> Row:
     return Row(
         ["numa-copy"],
         f"{mebibytes} MiB within a node",
         benchmarks({"numa-copy": {"src_node": 0, "dst_node": 0, "size": mebibytes * MIB}}),
         peer_program("mbw", f"mbw -q -t0 {mebibytes}"),
         [Figure("GB/s", value("/total_bw"), printed(r"^AVG.*Copy: (\S+)", MIB / 1e9))],
-        large=large,
     )
 
 
 def rows(_: Setup) -> Iterator[Row]:
     yield stream()
     yield large_stream()
-    yield memory_reads(400, large=False)
-    yield memory_reads(3000, large=True)
-    yield hpl(3000, large=False)
-    yield hpl(9000, large=True)
-    yield numa_copy(192, large=False)
-    yield numa_copy(1536, large=True)
+    yield memory_reads(400)
+    yield large(memory_reads(3000))
+    yield hpl(3000)
+    yield large(hpl(9000))
+    yield numa_copy(192)
+    yield large(numa_copy(1536))
     yield Row(["command"], "`true`", SbRun({"command": check("true")}))
     yield Row(
         ["command"], "`true`, 300 times", SbRun({f"command:{step}": check("true") for step in range(300)}), large=True

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from ..contenders import benchmarks
 from ..process import run
-from ..row import Contender, Figure, Peer, Row, Sample, Target, value
+from ..row import Contender, Figure, Peer, Row, Sample, Target, large, value
 from ..setup import Setup
 
+RATE = "train_throughput_mean_samples_per_second"
+UTILISATION = "train_au_mean_percentage"
 
-def disk(scratch: Path, job: str, mebibytes: int, large: bool = False) -> Row:
+
+def disk(scratch: Path, job: str, mebibytes: int) -> Row:
     pattern, mix = job.split("_")
     directions = ["read", "write"] if mix == "readwrite" else [mix]
 
@@ -45,7 +48,6 @@ def disk(scratch: Path, job: str, mebibytes: int, large: bool = False) -> Row:
             Figure(f"{directions[0]}s a second", iops, iops, target=Target(least_ratio=0.97)),
             Figure("95th percentile, ms", latency, latency, lower_is_better=True),
         ],
-        large=large,
     )
 
 
@@ -127,15 +129,11 @@ class Workload:
         )
 
 
-RATE = "train_throughput_mean_samples_per_second"
-UTILISATION = "train_au_mean_percentage"
-
-
 def rows(setup: Setup) -> Iterator[Row]:
     for job in ("seq_read", "seq_write", "rand_read", "rand_write"):
         yield disk(setup.scratch, job, 768)
     for job in ("seq_readwrite", "rand_readwrite"):
-        yield disk(setup.scratch, job, 3072, large=True)
+        yield large(disk(setup.scratch, job, 3072))
     yield Workload("cosmoflow", files=700, fewest_files=2).row()
     yield Workload("resnet50", files=20, fewest_files=1).row()
     # Files of a twentieth of the size make 80 steps of what would be four.
