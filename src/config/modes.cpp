@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "benchmarks/catalogue.hpp"
 #include "config/entry.hpp"
 #include "config/hosts.hpp"
 #include "core/launch.hpp"
@@ -82,7 +83,17 @@ void try_launch(const yaml::Node& node, const Step& step) {
   }
 }
 
-/// Only GPCNeT's data travels through MPI, in a job that sb starts by its own means.
+bool spans_hosts_even_when_local(const Step& step) {
+  const std::string parameter =
+      step.unavailable.empty() ? benchmark_named(step.benchmark).local_mode_spans_hosts_unless : "";
+  return !parameter.empty() && !step.arguments.contains(parameter);
+}
+
+bool takes_mca(const Step& step) {
+  return step.unavailable.empty() && benchmark_named(step.benchmark).takes_mca;
+}
+
+/// sb starts the benchmark's MPI job by its own means.
 void add_transport_settings(yaml::Node mca, Step& step) {
   static const Regex about_starting("^(plm|routed|oob|orte)(_|$)");
   std::erase_if(mca.children, [](const yaml::Node& setting) { return about_starting.matches(setting.key); });
@@ -126,9 +137,7 @@ void apply_mode(const yaml::Node& mode, Step& step) {
     if (const yaml::Node* pattern = mode.find("pattern")) {
       pattern->fail("the ranks of mode 'local' work alone; a pattern needs mode 'mpi'");
     }
-    // SuperBench hands this one the run's hosts in a file.
-    const bool needs_all_hosts = step.benchmark == "tcp-connectivity" && !step.arguments.contains("hostfile");
-    step.grouping = needs_all_hosts ? Grouping::AcrossHosts : Grouping::None;
+    step.grouping = spans_hosts_even_when_local(step) ? Grouping::AcrossHosts : Grouping::None;
     step.ranks_per_host = 1;
     step.parallel = parallel;
   } else {
@@ -139,7 +148,7 @@ void apply_mode(const yaml::Node& mode, Step& step) {
   if (const yaml::Node* proc_num = mode.find("proc_num")) {
     step.ranks_per_host = static_cast<int>(proc_num->integer(1, rank_limit));
   }
-  if (const yaml::Node* mca = mode.find("mca"); mca != nullptr && step.benchmark.starts_with("gpcnet-")) {
+  if (const yaml::Node* mca = mode.find("mca"); mca != nullptr && takes_mca(step)) {
     add_transport_settings(*mca, step);
   }
   add_env(mode.find("env"), step);

@@ -91,11 +91,11 @@ SB_JSON(StepEnded, step)
 namespace {
 
 /// In the order of Message's alternatives.
-constexpr std::array message_types = {"probe",      "assignment",     "gathered",   "cancel",  "shutdown",
-                                      "hello",      "started",        "output",     "arrived", "lost",
-                                      "heartbeat",  "result",         "job",        "gpu",     "reading",
-                                      "problem",    "done",           "notice",     "excused", "trial",
-                                      "step_ended", "monitor_sample", "system_info"};
+constexpr std::array message_types = {"probe",          "assignment", "gathered", "cancel",  "hello",
+                                      "started",        "output",     "arrived",  "lost",    "heartbeat",
+                                      "result",         "job",        "gpu",      "reading", "problem",
+                                      "done",           "notice",     "excused",  "trial",   "step_ended",
+                                      "monitor_sample", "system_info"};
 static_assert(message_types.size() == std::variant_size_v<Message>);
 
 template <std::size_t Index = 0>

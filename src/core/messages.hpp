@@ -39,8 +39,6 @@ struct Cancel {
   std::string reason;
 };
 
-struct Shutdown {};
-
 // From a host to sb. A task ends with its Result.
 
 struct Hello {
@@ -140,9 +138,9 @@ struct SystemInfo {
   std::string text;
 };
 
-using Message = std::variant<Probe, Assignment, Gathered, Cancel, Shutdown, Hello, Started, Output, Arrived,
-                             Lost, Heartbeat, Result, Job, Gpu, Reading, Problem, Done, Notice, Excused,
-                             Trial, StepEnded, MonitorSample, SystemInfo>;
+using Message = std::variant<Probe, Assignment, Gathered, Cancel, Hello, Started, Output, Arrived, Lost,
+                             Heartbeat, Result, Job, Gpu, Reading, Problem, Done, Notice, Excused, Trial,
+                             StepEnded, MonitorSample, SystemInfo>;
 
 /// A message to or from the host at this position in the plan.
 struct Envelope {
