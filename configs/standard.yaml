@@ -20,6 +20,14 @@ superbench:
       enable: true
     gpu-copy-bw:
       enable: true
+    bert_models:
+      enable: true
+      models: [bert-large]
+      parameters: {precision: float16, seq_len: 224}
+    resnet_models:
+      enable: true
+      models: [resnet50]
+      parameters: {precision: float16, batch_size: 128}
     cpu-stream:
       enable: true
     cpu-memory-bw-latency:

@@ -19,6 +19,6 @@ function(sb_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-foreach(folder support core config probe run benchmarks storage network diagnose bench fuzz cli cluster gpu package scoreboard)
+foreach(folder support core config probe run benchmarks storage network diagnose bench fuzz cli cluster gpu training package scoreboard)
   add_subdirectory(${folder})
 endforeach()

@@ -1,7 +1,4 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
 
 #include "benchmarks/distributed/stages.hpp"
 #include "gpu/measure.hpp"
@@ -49,14 +46,6 @@ std::vector<Stage> layer_of(const Arguments& arguments, Communicator& communicat
           elementwise_stage(device, activations.at(arguments.text("activation_kernel")), format.a, outputs)};
 }
 
-void report_percentiles(Context& context, std::span<double> milliseconds) {
-  std::ranges::sort(milliseconds);
-  for (const double percent : {50.0, 90.0, 95.0, 99.0, 99.9}) {
-    context.report_value(fmt::format("step_times_{}", percent),
-                         milliseconds[std::lrint((milliseconds.size() - 1) * percent / 100)]);
-  }
-}
-
 }  // namespace
 
 void run_dist_inference(Context& context) {
@@ -92,7 +81,8 @@ void run_dist_inference(Context& context) {
       }));
   if (all_right(layer, communicator)) {
     context.report_time("step_times", measurement, 1e3);
-    report_percentiles(context, std::span(milliseconds).last(measurement.estimate.quality.iterations));
+    context.report_percentiles("step_times",
+                               std::span(milliseconds).last(measurement.estimate.quality.iterations));
   }
 }
 

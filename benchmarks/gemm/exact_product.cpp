@@ -50,10 +50,15 @@ Workload ExactProduct::workload() const {
   const auto& [m, n, k, batch] = product_.shape;
   Workload workload{.bytes = static_cast<double>(a_.bytes() + b_.bytes() + output_.bytes()),
                     .operations = (product_.complex ? 8.0 : 2.0) * m * n * k * batch};
-  if (const auto per_cycle = operations_per_cycle(product_.format, device_.capability())) {
-    workload.peak = *per_cycle * device_.attribute(cudaDevAttrMultiProcessorCount) * device_.top_clock_hz();
-  }
+  workload.peak = peak_operations(device_, product_.format);
   return workload;
+}
+
+std::optional<double> peak_operations(const gpu::Device& device, const GemmFormat& format) {
+  const auto per_cycle = operations_per_cycle(format, device.capability());
+  return per_cycle ? std::optional(*per_cycle * device.attribute(cudaDevAttrMultiProcessorCount) *
+                                   device.top_clock_hz())
+                   : std::nullopt;
 }
 
 void ExactProduct::poison_output() const {

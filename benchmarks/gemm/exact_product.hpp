@@ -67,4 +67,7 @@ class ExactProduct {
   gpu::Buffer check_workspace_;
 };
 
+/// In a second, at the top clock. Unset for a GPU whose units are not known here.
+std::optional<double> peak_operations(const gpu::Device& device, const GemmFormat& format);
+
 }  // namespace sb

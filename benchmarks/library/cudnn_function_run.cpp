@@ -1,43 +1,21 @@
-#include <cudnn.h>
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "benchmarks/library/convolution_kernels.hpp"
+#include "benchmarks/library/cudnn_library.hpp"
 #include "benchmarks/library/library_run.hpp"
 #include "core/error.hpp"
-#include "probe/shared_library.hpp"
 
 // The cases name algorithms by the numbers of cuDNN's older interface, so that is the one to call.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#define SB_CUDNN(function) SB_SHARED_FUNCTION(library(), function)
-
 namespace sb {
 namespace {
 
-const SharedLibrary& library() {
-  static const SharedLibrary opened(fmt::format("libcudnn.so.{}", CUDNN_MAJOR));
-  return opened;
-}
-
-void check(cudnnStatus_t status) {
-  if (status != CUDNN_STATUS_SUCCESS) {
-    const std::string cause = fmt::format("cuDNN gave {}", SB_CUDNN(cudnnGetErrorString)(status));
-    gpu::check(cudaDeviceSynchronize(), cause);
-    throw Unavailable(cause);
-  }
-}
-
-template <class Object>
-using Handle = std::unique_ptr<Object, cudnnStatus_t (*)(Object*)>;
-
-template <class Object>
-Handle<Object> make(cudnnStatus_t (*create)(Object**), cudnnStatus_t (*destroy)(Object*)) {
-  Object* object = nullptr;
-  check(create(&object));
-  return {object, destroy};
-}
+using cudnn::check;
+using cudnn::Handle;
+using cudnn::make;
 
 /// A tensor as cuDNN gets it, and again as bytes for the check.
 struct Data {
@@ -179,15 +157,13 @@ class Call {
 
 void run_cudnn_function(Context& context) {
   gpu::Device device(context);
-  const Handle<cudnnContext> cudnn = make(SB_CUDNN(cudnnCreate), SB_CUDNN(cudnnDestroy));
-  check(SB_CUDNN(cudnnSetStream)(cudnn.get(), device.stream()));
-
+  const Handle<cudnnContext> library = cudnn::start(device.stream());
   const Arguments& arguments = context.arguments();
   const bool asked = arguments.given("config_json_str");
   for (const std::string& text : asked ? arguments.texts("config_json_str") : default_convolution_cases()) {
     const ConvolutionCase job = parse_convolution_case(text);
     context.try_case(job.name, asked,
-                     [&] { Call(device, cudnn.get(), job, arguments.integer("random_seed")).run(); });
+                     [&] { Call(device, library.get(), job, arguments.integer("random_seed")).run(); });
   }
 }
 

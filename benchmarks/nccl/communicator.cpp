@@ -15,6 +15,8 @@
 namespace sb {
 namespace {
 
+constexpr std::size_t most_numbers = 64;
+
 const SharedLibrary& library() {
   static const SharedLibrary opened("libnccl.so.2");
   return opened;
@@ -89,7 +91,7 @@ Communicator::Communicator(Context& context, int gpus) : size_(context.position(
     members_.push_back({devices_[i],
                         first_rank + i,
                         {handles[i], [](ncclComm* handle) { SB_NCCL(ncclCommAbort)(handle); }},
-                        gpu::Buffer(sizeof(double))});
+                        gpu::Buffer(most_numbers * sizeof(std::int64_t))});
   }
   // A sum of ones counts the ranks that really take part.
   if (const long joined = std::lround(mean(1) * size_); joined != size_) {
@@ -144,6 +146,12 @@ void Communicator::enqueue(const Member& member, const Collective& collective, c
   }
 }
 
+void Communicator::enqueue_mean(void* data, Element element, std::size_t count, cudaStream_t stream) const {
+  check(SB_NCCL(ncclAllReduce)(data, data, count, nccl_type(element), ncclAvg, members_.front().handle.get(),
+                               stream),
+        "allreduce");
+}
+
 void Communicator::synchronize() const {
   // When a peer or a link fails, NCCL's kernel waits for ever and only the communicator knows why.
   for (const Member& member : members_) {
@@ -156,23 +164,34 @@ void Communicator::synchronize() const {
   }
 }
 
+void Communicator::reduce(std::span<std::int64_t> values, bool to_maximum) const {
+  for (const Member& member : members_) {
+    member.device.activate();
+    gpu::check(cudaMemcpyAsync(member.numbers.data(), values.data(), values.size_bytes(),
+                               cudaMemcpyHostToDevice, member.device.stream()),
+               "a copy");
+  }
+  for_all([&](const Member& member) {
+    check(SB_NCCL(ncclAllReduce)(member.numbers.data(), member.numbers.data(), values.size(), ncclInt64,
+                                 to_maximum ? ncclMax : ncclSum, member.handle.get(), member.device.stream()),
+          "allreduce");
+  });
+  synchronize();
+  gpu::check(
+      cudaMemcpy(values.data(), members_.back().numbers.data(), values.size_bytes(), cudaMemcpyDeviceToHost),
+      "a copy");
+}
+
 double Communicator::mean(double value) const {
   // Whole numbers sum to the same bits in any order.
   constexpr double resolution = 1e9;
   auto sum = static_cast<std::int64_t>(value * resolution);
-  for (const Member& member : members_) {
-    member.device.activate();
-    gpu::check(cudaMemcpyAsync(member.scalar.data(), &sum, sizeof sum, cudaMemcpyHostToDevice,
-                               member.device.stream()),
-               "a copy");
-  }
-  for_all([&](const Member& member) {
-    enqueue(member, {Operation::AllReduce, Element::I64, size_, 1}, member.scalar.data(),
-            member.scalar.data(), member.device.stream());
-  });
-  synchronize();
-  gpu::check(cudaMemcpy(&sum, members_.back().scalar.data(), sizeof sum, cudaMemcpyDeviceToHost), "a copy");
+  reduce({&sum, 1}, false);
   return sum / resolution / size_;
+}
+
+void Communicator::maximum(std::span<std::int64_t> values) const {
+  reduce(values, true);
 }
 
 TimedWork Communicator::timed(std::function<void()> enqueue_iteration) const {

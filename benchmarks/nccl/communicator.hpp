@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "benchmarks/nccl/collective.hpp"
@@ -19,7 +20,7 @@ class Communicator {
     gpu::Device& device;
     int rank;
     std::unique_ptr<ncclComm, void (*)(ncclComm*)> handle;
-    gpu::Buffer scalar;
+    gpu::Buffer numbers;
   };
 
   /// Joins the group, and verifies that NCCL has as many ranks as were planned.
@@ -34,11 +35,15 @@ class Communicator {
   void for_all(const std::function<void(const Member&)>& enqueue) const;
   static void enqueue(const Member& member, const Collective& collective, const void* sent, void* received,
                       cudaStream_t stream);
+  /// Replaces each element with its mean over the group. For a process with one GPU.
+  void enqueue_mean(void* data, Element element, std::size_t count, cudaStream_t stream) const;
   void synchronize() const;
 
   /// The mean of each process's `value`. Every process gets the same bits, and none returns before all have
   /// called.
   double mean(double value) const;
+  /// Replaces each of up to 64 values with the largest of any process.
+  void maximum(std::span<std::int64_t> values) const;
   /// Whether it holds in every process.
   bool all_agree(bool claim) const { return mean(claim ? 0 : 1) == 0; }
   /// Times work on the host's clock until the GPUs have done it, and takes the mean over the group, so that
@@ -46,6 +51,8 @@ class Communicator {
   TimedWork timed(std::function<void()> enqueue_iteration) const;
 
  private:
+  void reduce(std::span<std::int64_t> values, bool to_maximum) const;
+
   std::deque<gpu::Device> devices_;
   std::vector<Member> members_;
   int size_;

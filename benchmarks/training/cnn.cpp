@@ -47,9 +47,10 @@ class Builder {
     for (std::size_t stage = 0; stage < convolutions.size(); ++stage, ++index) {
       for (int i = 0; i < convolutions[stage]; ++i, index += normalised ? 3 : 2) {
         const std::string name = fmt::format("features.{}", index);
-        x = biased(name, convolution(name, x, std::min(64 << stage, 512), same_window),
-                   {normalised ? Function::Identity : Function::Relu});
-        x = normalised ? norm(fmt::format("features.{}", index + 1), {x}) : x;
+        const int channels = std::min(64 << stage, 512);
+        x = normalised ? norm(fmt::format("features.{}", index + 1),
+                              {biased(name, convolution(name, x, channels, same_window), {})})
+                       : convolution(name, x, channels, same_window, true);
       }
       x = max_pool(x, {2, 2});
     }
@@ -68,7 +69,9 @@ class Builder {
       if (block > 0) {
         const std::string name = fmt::format("features.transition{}.", block);
         x = convolution(name + "conv", norm(name + "norm", {x}), shape(x).channels / 2, pointwise_window);
-        x = network_.add(AveragePool{Window{2, 2}}, {x}, slid(x, {2, 2}));
+        const Shape halved = slid(x, {2, 2});
+        const int size = static_cast<int>(halved.height);
+        x = network_.add(AveragePool{2 * size, size}, {x}, halved);
       }
       for (int layer = 0; layer < layers[block]; ++layer) {
         const std::string name = fmt::format("features.denseblock{}.denselayer{}.", block + 1, layer + 1);
@@ -94,17 +97,21 @@ class Builder {
     return output;
   }
 
-  ValueId convolution(const std::string& name, ValueId x, std::int64_t channels, const Window& window) {
+  ValueId convolution(const std::string& name, ValueId x, std::int64_t channels, const Window& window,
+                      bool bias_and_relu = false) {
     Shape output = slid(x, window);
     output.channels = channels;
     const std::int64_t taps = std::int64_t{window.size} * window.size;
     const std::int64_t inputs = x == input_value ? colours : shape(x).channels;
     const Distribution start{.deviation = std::sqrt(2.0F / (taps * (by_inputs_ ? inputs : channels)))};
-    Weight filter{name + ".weight", channels * taps, inputs, start};
-    filter.padded_columns = shape(x).channels;
+    std::vector<Weight> own = {{name + ".weight", channels * taps, inputs, start}};
+    own.front().padded_columns = shape(x).channels;
+    if (bias_and_relu) {
+      own.push_back({name + ".bias", 1, channels});
+    }
     // Over single pixels it is a plain product.
-    return network_.add(window == pointwise_window ? Operation(Linear{}) : Convolution{window}, {x}, output,
-                        {filter});
+    const bool is_product = window.size == 1 && window.stride == 1;
+    return network_.add(is_product ? Operation(Linear{}) : Convolution{window}, {x}, output, std::move(own));
   }
 
   ValueId biased(const std::string& name, ValueId x, const Pointwise& then) {
@@ -123,8 +130,9 @@ class Builder {
   }
 
   /// Pools to `size` by `size` pixels, and makes them one row.
-  ValueId average(ValueId x, std::int64_t size) {
-    return network_.add(AveragePool{}, {x}, {network_.batch(), 1, 1, size * size * shape(x).channels});
+  ValueId average(ValueId x, int size) {
+    return network_.add(AveragePool{static_cast<int>(shape(x).height), size}, {x},
+                        {network_.batch(), 1, 1, shape(x).channels * size * size});
   }
 
   ValueId stem(const std::string& filter_name, const std::string& norm_name, std::int64_t channels) {
@@ -142,7 +150,7 @@ class Builder {
     } else {
       y = convolution(name + "conv2", y, channels, same_window);
     }
-    if (shape(x) != shape(y)) {
+    if (stride > 1 || shape(x).channels != channels) {
       x = norm(name + "downsample.1", {convolution(name + "downsample.0", x, channels, {1, stride})}, false);
     }
     return norm(name + (inner > 0 ? "bn3" : "bn2"), {y, x});

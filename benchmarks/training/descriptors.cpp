@@ -92,7 +92,6 @@ std::vector<Metric> metrics() {
        "group each ends in `_rank` and the rank."}};
 }
 
-template <training::Network (*Model)(const Arguments&)>
 Descriptor describe_model(std::string name, std::string summary, std::vector<Parameter> parameters,
                           std::vector<Variant> variants = {}) {
   std::ranges::move(shared_parameters(), std::back_inserter(parameters));
@@ -102,7 +101,7 @@ Descriptor describe_model(std::string name, std::string summary, std::vector<Par
           .worker = WorkerKind::Gpu,
           .parameters = std::move(parameters),
           .metrics = metrics(),
-          .check = [](const Arguments& arguments) { Model(arguments); },
+          .check = [](const Arguments& arguments) { training::network_of(arguments); },
           .engine = "native",
           .variants = std::move(variants)};
 }
@@ -125,8 +124,15 @@ Variant transformer_variant(const std::string& name, std::string architecture, i
 
 }  // namespace
 
+training::Network training::network_of(const Arguments& arguments) {
+  if (find_parameter(arguments.benchmark(), "architecture") != nullptr) {
+    return transformer(arguments);
+  }
+  return find_parameter(arguments.benchmark(), "model_type") != nullptr ? cnn(arguments) : lstm(arguments);
+}
+
 Descriptor describe_transformer() {
-  return describe_model<training::transformer>(
+  return describe_model(
       "Transformers", "Training and inference of a transformer, checked bit for bit.",
       {{.name = "architecture", .help = "The kind of transformer.", .choices = {"bert", "gpt2", "llama"}},
        size("hidden_size", "", "Width of the model."),
@@ -153,7 +159,7 @@ Descriptor describe_cnn() {
   for (const std::string& name : training::cnn_names()) {
     variants.push_back({"pytorch-" + name, {{"model_type", name}}});
   }
-  return describe_model<training::cnn>(
+  return describe_model(
       "Convolutional networks", "Training and inference of a convolutional network, checked bit for bit.",
       {{.name = "model_type", .help = "The network.", .choices = training::cnn_names()},
        size("image_size", "224", "Height and width of a sample.", 1 << 13),
@@ -162,7 +168,7 @@ Descriptor describe_cnn() {
 }
 
 Descriptor describe_lstm() {
-  return describe_model<training::lstm>(
+  return describe_model(
       "pytorch-lstm", "Training and inference of a stack of LSTM layers, checked bit for bit.",
       {size("input_size", "256", "Features at each position."),
        size("hidden_size", "1024", "Width of a layer."), size("num_layers", "8", "Layers.", most_layers),

@@ -35,7 +35,7 @@ Network lstm(const Arguments& arguments) {
                   .input_channels = input.channels,
                   .label_classes = arguments.integer("num_classes")};
   const ValueId states =
-      network.add(stack, {input_value}, {input.batch, input.height, 1, outputs}, std::move(matrices));
+      network.add(stack, {input_value}, {1, input.height, input.batch, outputs}, std::move(matrices));
   network.add_head("head", network.add(Pick{input.height - 1}, {states}, {input.batch, 1, 1, outputs}),
                    network.label_classes);
   return network;

@@ -13,6 +13,9 @@ Network transformer(const Arguments& arguments);
 Network cnn(const Arguments& arguments);
 Network lstm(const Arguments& arguments);
 
+/// Whichever of those the arguments' benchmark is.
+Network network_of(const Arguments& arguments);
+
 std::vector<std::string> cnn_names();
 
 }  // namespace sb::training

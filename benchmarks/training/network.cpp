@@ -1,7 +1,11 @@
 #include "benchmarks/training/network.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <utility>
+
+#include "core/error.hpp"
 
 namespace sb::training {
 namespace {
@@ -34,6 +38,9 @@ Distribution by_fan_in(std::int64_t inputs) {
 
 ValueId Network::add(Operation operation, std::vector<ValueId> inputs, Shape output,
                      std::vector<Weight> own) {
+  if (output.rows() > most_rows) {
+    throw InputError(fmt::format("a batch may hold at most {} pixels or positions", most_rows));
+  }
   Layer layer{operation, std::move(inputs)};
   for (Weight& weight : own) {
     layer.weights.push_back(static_cast<int>(weights.size()));

@@ -6,33 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "benchmarks/training/shape.hpp"
+
 // A model as a list of layers. It needs no GPU: sizes, arithmetic and memory are worked out from it.
 namespace sb::training {
-
-/// Channels lie next to one another in memory. A sequence is a column: its positions are the height.
-struct Shape {
-  std::int64_t batch = 1;
-  std::int64_t height = 1;
-  std::int64_t width = 1;
-  std::int64_t channels = 1;
-
-  constexpr std::int64_t rows() const { return batch * height * width; }
-  constexpr std::int64_t count() const { return rows() * channels; }
-  auto operator<=>(const Shape&) const = default;
-};
-
-/// Kernels move this many elements at once, so channels and weights come in multiples of it.
-inline constexpr int granule = 8;
-
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
-/// How a weight starts: evenly spread around a mean.
-struct Distribution {
-  float mean = 0;
-  float deviation = 0;
-};
 
 /// A matrix, padded with zeros that stay zero. A filter has a row for each output channel and tap.
 struct Weight {
@@ -40,7 +17,7 @@ struct Weight {
   std::int64_t rows = 1;
   std::int64_t columns = 1;
   Distribution start;
-  /// Kept in float32 whatever the precision, as those of normalisations are.
+  /// Kept in float32 whatever the precision, as those of batch norms are.
   bool wide = false;
   std::int64_t padded_rows = rows;
   std::int64_t padded_columns = round_up(columns, granule);
@@ -57,18 +34,7 @@ struct Linear {
   bool takes_fp8 = false;
 };
 
-struct Window {
-  int size = 1;
-  int stride = 1;
-  int padding = 0;
-
-  constexpr std::int64_t output_size(std::int64_t input) const {
-    return (input + 2 * padding - size + stride) / stride;
-  }
-  auto operator<=>(const Window&) const = default;
-};
-
-/// Weights: the filter.
+/// Weights: the filter, then optionally a bias, which is followed by a ReLU.
 struct Convolution {
   Window window;
 };
@@ -82,8 +48,6 @@ struct LayerNorm {
 struct BatchNorm {
   bool relu = false;
 };
-
-enum class Function { Identity, Relu, Gelu, GeluTanh, Tanh };
 
 /// dropout(function(input + bias)), plus a second input if there is one. Weights: optionally the bias.
 struct Pointwise {
@@ -108,19 +72,21 @@ struct MaxPool {
   Window window;
 };
 
-/// Without a window, each output is the mean of its share of the input, as in PyTorch's adaptive pooling.
+/// Pools the first `extent` pixels each way to `size`, as PyTorch's adaptive pooling does.
 struct AveragePool {
-  std::optional<Window> window;
+  int extent = 1;
+  int size = 1;
 };
 
 /// Joins the channels of two inputs.
 struct Concatenation {};
 
-/// One position of each sequence.
+/// One position of each sequence. Its input may be [sample][position] or [position][sample].
 struct Pick {
   std::int64_t position = 0;
 };
 
+/// Its output is one image, with a row for each position and a column for each sample.
 /// Weights, for each layer and direction: the input's matrix and the state's; then, likewise, their biases.
 struct Lstm {
   int layers = 1;
@@ -141,8 +107,6 @@ struct Layer {
   std::vector<int> weights;
 };
 
-enum class Optimiser { AdamW, Nesterov };
-
 /// The last value holds the logits.
 struct Network {
   std::vector<Shape> values;
@@ -155,7 +119,7 @@ struct Network {
   std::int64_t classes = 0;
   std::int64_t label_classes = 0;
 
-  /// Appends a layer, and gives its output.
+  /// Appends a layer, and gives its output. Throws InputError if that is too large to index.
   ValueId add(Operation operation, std::vector<ValueId> inputs, Shape output, std::vector<Weight> own = {});
   /// A linear layer on all of a position's channels, with its bias unless `bias` is unset.
   ValueId add_linear(const std::string& name, ValueId input, std::int64_t outputs, Distribution matrix,
@@ -171,8 +135,5 @@ struct Network {
 
 /// What PyTorch starts a linear or recurrent layer with.
 Distribution by_fan_in(std::int64_t inputs);
-
-/// Token ids lie below this.
-inline constexpr int token_range = 128;
 
 }  // namespace sb::training

@@ -86,13 +86,13 @@ class Builder {
     const Shape shape{network_.batch(), length_, 1, hidden_};
     ValueId x = network_.add(Embedding{}, {input_value}, shape, std::move(tables));
     x = style_.is_encoder ? norm("norm", x) : x;
-    return style_.dropout > 0 ? network_.add(Pointwise{.dropout = style_.dropout}, {x}, shape) : x;
+    return network_.add(Pointwise{.dropout = style_.dropout}, {x}, shape);
   }
 
   ValueId norm(const std::string& name, ValueId x) {
-    std::vector<Weight> own = {{name + ".weight", 1, hidden_, {.mean = 1}, true}};
+    std::vector<Weight> own = {{name + ".weight", 1, hidden_, {.mean = 1}}};
     if (!style_.is_gated) {
-      own.push_back({name + ".bias", 1, hidden_, {}, true});
+      own.push_back({name + ".bias", 1, hidden_});
     }
     return network_.add(LayerNorm{style_.epsilon}, {x}, network_.values[x], std::move(own));
   }

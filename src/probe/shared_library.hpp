@@ -14,6 +14,8 @@ class SharedLibrary {
   void* find(const char* name) const;
   /// Throws Unavailable.
   void* require(const char* name) const;
+  /// What dlopen gave.
+  void* handle() const { return handle_; }
 
  private:
   std::string file_name_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
@@ -104,6 +105,15 @@ void Context::report_time(std::string metric, const Measurement& measurement, do
 
 void Context::report_value(std::string metric, double value) {
   report(std::move(metric), value, std::nullopt);
+}
+
+void Context::report_percentiles(const std::string& metric, std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  for (const double percent : {50.0, 90.0, 95.0, 99.0, 99.9}) {
+    report_value(fmt::format("{}_{}", metric, percent),
+                 sorted[std::lrint((sorted.size() - 1) * percent / 100)]);
+  }
 }
 
 void Context::report_measured(std::string metric, const Measurement& measurement,

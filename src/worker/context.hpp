@@ -74,6 +74,8 @@ class Context {
   /// Reports the time of an iteration, in a unit of which a second has `units_per_second`.
   void report_time(std::string metric, const Measurement& measurement, double units_per_second);
   void report_value(std::string metric, double value);
+  /// Reports `{metric}_50` to `{metric}_99.9`, each one of the values, as SuperBench picks them.
+  void report_percentiles(const std::string& metric, std::span<const double> values);
 
   /// Says which GPU this rank is about.
   void report_gpu(const Gpu& gpu);

@@ -1,43 +1,13 @@
 // These need a GPU, and are skipped without one.
 
-#include <cuda_runtime_api.h>
-
-#include <cstddef>
-
 #include "benchmarks/catalogue.hpp"
 #include "benchmarks/runners.hpp"
 #include "benchmarks/stress/sm_work.hpp"
+#include "tests/gpu/on_gpu.hpp"
 #include "tests/support/assertions.hpp"
-#include "tests/support/recording_uplink.hpp"
 
 namespace sb::test {
 namespace {
-
-using Given = std::map<std::string, std::string>;
-
-void flip_bit(std::span<std::byte> output, std::size_t byte, int bit) {
-  std::byte value{};
-  ASSERT_EQ(cudaMemcpy(&value, &output[byte], 1, cudaMemcpyDefault), cudaSuccess);
-  value ^= std::byte(1 << bit);
-  ASSERT_EQ(cudaMemcpy(&output[byte], &value, 1, cudaMemcpyDefault), cudaSuccess);
-  ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
-}
-
-class OnGpu : public testing::Test {
- protected:
-  void SetUp() override {
-    if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
-      GTEST_SKIP() << "no GPU";
-    }
-  }
-
-  Outcome run(const std::string& benchmark, Given arguments) {
-    arguments.emplace("duration", benchmark == "gpu-memtest" ? "0" : "0.002");
-    return uplink_.run(gpu_runners(), benchmark, arguments);
-  }
-
-  RecordingUplink uplink_;
-};
 
 struct Sample {
   std::string benchmark;
@@ -98,7 +68,10 @@ TEST(GpuCatalogue, EveryBenchmarkHasASample) {
     sampled.insert(benchmark_named(sample.benchmark).name);
   }
   for (const Runner& runner : gpu_runners()) {
-    EXPECT_THAT(sampled, Contains(runner.describe().name));
+    // The models have tests of their own, in tests/training.
+    if (const Descriptor benchmark = runner.describe(); benchmark.engine.empty()) {
+      EXPECT_THAT(sampled, Contains(benchmark.name));
+    }
   }
 }
 
