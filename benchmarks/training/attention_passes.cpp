@@ -9,9 +9,9 @@ namespace {
 
 /// Finds heads within the layer's tensors.
 struct Heads {
-  const Attention attention;
-  const Element element;
-  const std::int64_t size;
+  Attention attention;
+  Element element;
+  std::int64_t size;
 
   /// Also within the output.
   void* query(void* tensor, int head = 0) const {
@@ -25,7 +25,11 @@ struct Heads {
   int group() const { return attention.heads / attention.key_value_heads; }
 };
 
-Passes fused_passes(const Heads& heads, const Site& site, Engine& engine) {
+Passes fused_passes(Heads heads, const Site& site, Engine& engine) {
+  // On these Blackwell GPUs cuDNN has no backward pass with dropout that always gives the same bits.
+  if (engine.device.capability() / 10 == 10) {
+    heads.attention.dropout = 0;
+  }
   std::vector<const void*> tensors = {heads.query(site.input),
                                       heads.key(site.input),
                                       heads.value(site.input),
