@@ -177,7 +177,11 @@ class CudnnGraphs::Operations {
     constexpr std::int64_t largest_convolution_workspace = std::int64_t{1} << 30;
     check(graph.validate(), name);
     check(graph.build_operation_graph(handle), name);
-    check(graph.create_execution_plans({fe::HeurMode_t::A, fe::HeurMode_t::FALLBACK}), name);
+    // Merely listing engines can compile one.
+    check(
+        graph.create_execution_plans(is_compiled ? std::vector{fe::HeurMode_t::A}
+                                                 : std::vector{fe::HeurMode_t::A, fe::HeurMode_t::FALLBACK}),
+        name);
     graph.deselect_numeric_notes({NONDETERMINISTIC, DOWN_CONVERT_INPUTS});
     if (settings.element() == Element::F32 && !settings.tf32) {
       graph.deselect_numeric_notes({TENSOR_CORE});

@@ -16,11 +16,11 @@ namespace training {
 namespace {
 
 Sampling sampling_for(const Context& context) {
-  // The clock takes longer to settle under a mix of kernels than under one.
+  // A load just over the power limit is reined in after about 0.6 s, and at first too hard.
   Sampling defaults{.sample_time = Seconds(0.05),
-                    .warm_up_time = Seconds(0.4),
+                    .warm_up_time = Seconds(0.9),
                     .minimum_time = Seconds(0.8),
-                    .time_cap = Seconds(1.2)};
+                    .time_cap = Seconds(1)};
   const Arguments& arguments = context.arguments();
   if (arguments.flag("enable_determinism")) {
     // Those metrics depend on the counts, so these are SuperBench's.
