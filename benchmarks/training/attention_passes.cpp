@@ -58,15 +58,15 @@ Passes unfused_passes(const Heads& heads, const Site& site, const Engine& engine
   const Queue& queue = engine.queue;
   const std::int64_t length = site.in.height;
   const int count = heads.attention.heads;
-  const MatmulOperand in{Element::F32, heads.size, length, false, site.in.channels};
-  const MatmulOperand out{Element::F32, heads.size, length, false, site.out.channels};
+  const MatmulOperand head_in{Element::F32, heads.size, length, false, site.in.channels};
+  const MatmulOperand head_out{Element::F32, heads.size, length, false, site.out.channels};
   const MatmulOperand square = by_rows(Element::F32, length, length);
   const auto product = [&](const MatmulOperand& left, const MatmulOperand& right,
-                           const MatmulOperand& output) {
+                           const MatmulOperand& result) {
     // Heads of the scores start on any float.
     const std::uint32_t alignment = length % 2 == 0 ? 16 : sizeof(float);
     return RowProduct(
-        engine, {.a = left, .b = right, .output = output, .batch = site.in.batch, .alignment = alignment});
+        engine, {.a = left, .b = right, .output = result, .batch = site.in.batch, .alignment = alignment});
   };
   const auto scores = [=](void* all, int head) {
     return static_cast<float*>(all) + head * site.in.rows() * length;
@@ -79,12 +79,12 @@ Passes unfused_passes(const Heads& heads, const Site& site, const Engine& engine
                             .dropout = {training ? heads.attention.dropout : 0, site.index},
                             .probabilities = scores(training ? site.saved : queue.scratch, 0)};
 
-  const RowProduct to_scores = product(in, transposed(in), square);
-  const RowProduct to_output = product(square, in, out);
-  const RowProduct from_output = product(out, transposed(in), square);
-  const RowProduct to_queries = product(square, in, in);
-  const RowProduct to_keys = product(transposed(square), in, in);
-  const RowProduct to_values = product(transposed(square), out, in);
+  const RowProduct to_scores = product(head_in, transposed(head_in), square);
+  const RowProduct to_output = product(square, head_in, head_out);
+  const RowProduct from_output = product(head_out, transposed(head_in), square);
+  const RowProduct to_queries = product(square, head_in, head_in);
+  const RowProduct to_keys = product(transposed(square), head_in, head_in);
+  const RowProduct to_values = product(transposed(square), head_out, head_in);
   return {[=] {
             for (int head = 0; head < count; ++head) {
               to_scores(heads.query(site.input, head), heads.key(site.input, head),

@@ -130,8 +130,8 @@ class Planner {
         blocks.saved = settings_.training ? add_block(needs.saved, i, backward_moment(i))
                                           : add_block(needs.saved, 0, end);
       }
-      plan_.scratch_bytes =
-          std::max<std::size_t>(plan_.scratch_bytes, std::max(needs.scratch, 2 * out.channels * float_bytes));
+      plan_.scratch_bytes = std::max(
+          {static_cast<std::int64_t>(plan_.scratch_bytes), needs.scratch, 2 * out.channels * float_bytes});
     }
   }
 

@@ -16,11 +16,12 @@ namespace training {
 namespace {
 
 Sampling sampling_for(const Context& context) {
-  // A load just over the power limit is reined in after about 0.6 s, and at first too hard.
+  // A load just over the power limit is reined in after about 0.6 s, and at first too hard. The clock
+  // then swings by 1% for a second at a time.
   Sampling defaults{.sample_time = Seconds(0.05),
                     .warm_up_time = Seconds(0.9),
                     .minimum_time = Seconds(0.8),
-                    .time_cap = Seconds(1)};
+                    .time_cap = Seconds(1.7)};
   const Arguments& arguments = context.arguments();
   if (arguments.flag("enable_determinism")) {
     // Those metrics depend on the counts, so these are SuperBench's.

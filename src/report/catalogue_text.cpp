@@ -37,6 +37,7 @@ Table variant_table(std::span<const Variant> variants) {
   Table table = {{"benchmark", "defaults"}};
   for (const Variant& variant : variants) {
     std::vector<std::string> defaults;
+    defaults.reserve(variant.defaults.size());
     for (const auto& [name, fallback] : variant.defaults) {
       defaults.push_back(fmt::format("`{}={}`", name, fallback));
     }

@@ -26,7 +26,7 @@ struct Tiling {
     grid.y = std::clamp(blocks / grid.x, 1U, (rows + block.y - 1) / block.y);
   }
 
-  __device__ std::size_t at(int row) const { return std::size_t(row) * columns + column(); }
+  __device__ std::size_t at(int row) const { return static_cast<std::size_t>(row) * columns + column(); }
   __device__ static int column() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
 
   int rows;

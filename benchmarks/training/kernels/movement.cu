@@ -36,7 +36,7 @@ struct Part {
         columns(is_left ? left_columns : tiling.columns - left_columns),
         column(Tiling::column() - (is_left ? 0 : left_columns)) {}
 
-  __device__ std::size_t at(int row) const { return std::size_t(row) * columns + column; }
+  __device__ std::size_t at(int row) const { return static_cast<std::size_t>(row) * columns + column; }
 
   bool is_left;
   int columns;
