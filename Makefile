@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 
-.PHONY: all configure run test lint format docs install package deb clean
+.PHONY: all configure run test configure-sanitize sanitize fuzz lint format docs install package deb clean
 
 all: configure
 	cmake --build $(BUILD) -j $(JOBS) --target programs
@@ -21,6 +21,19 @@ test: configure
 	@third_party/install.sh $(BUILD) test deb
 	cmake --build $(BUILD) -j $(JOBS)
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+configure-sanitize:
+	@third_party/install.sh $(BUILD) test sanitize
+	@cmake -S . -B $(BUILD)-sanitize -G Ninja -DSB_CUDA=OFF -DSB_SANITIZE=ON --log-level=WARNING \
+	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+
+sanitize: configure-sanitize
+	cmake --build $(BUILD)-sanitize -j $(JOBS)
+	ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -E '^Package'
+
+fuzz: configure-sanitize
+	cmake --build $(BUILD)-sanitize -j $(JOBS) --target fuzzer
+	tests/fuzz/run.sh $(BUILD)-sanitize 60
 
 lint: configure
 	@third_party/install.sh $(BUILD) lint
@@ -43,4 +56,4 @@ deb: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD) -G DEB
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-sanitize
