@@ -8,6 +8,7 @@
 #include "benchmarks/network/traffic/board.hpp"
 #include "config/hosts.hpp"
 #include "core/statistics.hpp"
+#include "os/channel.hpp"
 
 namespace sb {
 namespace {
@@ -45,6 +46,14 @@ std::vector<Target> group_targets(Context& context) {
   return targets;
 }
 
+/// A connection is made before the listener accepts it. Callers that went straight on would overflow its
+/// queue between them, and healthy hosts would miss connections.
+void wait_until_accepted(const os::FileDescriptor& connection, Seconds timeout) {
+  shutdown(connection.get(), SHUT_WR);
+  pollfd greeting_or_end{.fd = connection.get(), .events = POLLIN};
+  os::wait_for_any({&greeting_or_end, 1}, timeout);
+}
+
 void attempt(Target& target, std::vector<SocketAddress>& addresses, Seconds timeout) {
   for (const SocketAddress& address : addresses) {
     try {
@@ -52,6 +61,7 @@ void attempt(Target& target, std::vector<SocketAddress>& addresses, Seconds time
       const os::FileDescriptor connection = connect_to(address, timeout);
       target.milliseconds.push_back(Seconds(Clock::now() - start).count() * 1e3);
       addresses = std::vector{address};
+      wait_until_accepted(connection, timeout);
       return;
     } catch (const Fault& error) {
       target.failure = error.what();
@@ -82,11 +92,14 @@ void probe_all(Context& context, std::vector<Target>& targets) {
       std::min({parallel < 1 ? 64 : parallel, std::int64_t{256}, std::ssize(targets)}));
   std::atomic<std::size_t> taken = 0;
   std::atomic<std::int64_t> attempts = 0;
+  // Each host starts elsewhere in the list, so that no listener has them all at once.
+  const Position& at = context.position();
+  const std::size_t first =
+      at.node_count > 1 ? at.node_rank : std::hash<std::string>()(at.host) % targets.size();
   for (std::future<void>& prober : probers) {
     prober = std::async(std::launch::async, [&] {
-      // Each host starts elsewhere in the list, so that no listener has them all at once.
       for (std::size_t i = taken++; i < targets.size(); i = taken++) {
-        probe(targets[(i + context.position().node_rank) % targets.size()], context.arguments(), attempts);
+        probe(targets[(first + i) % targets.size()], context.arguments(), attempts);
       }
     });
   }

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <thread>
 
+#include "benchmarks/network/tcp/socket.hpp"
 #include "tests/network/group.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -93,6 +95,28 @@ TEST(TcpLatency, AWrongEchoIsAFault) {
   run_on_loopback(group, "tcp-lat");
   EXPECT_THAT(group.outcomes(), ElementsAre(Passed, Failed));
   EXPECT_THAT(group.metrics(), IsEmpty());
+}
+
+TEST(TcpConnectivity, DoesNotOverflowTheQueueOfASlowListener) {
+  const os::FileDescriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
+  network::SocketAddress address = network::resolve("127.0.0.1", 0).front();
+  ASSERT_EQ(bind(listener.get(), address.get(), address.length), 0);
+  ASSERT_EQ(listen(listener.get(), 1), 0);
+  ASSERT_EQ(getsockname(listener.get(), address.get(), &address.length), 0);
+  const std::jthread server([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      std::this_thread::sleep_for(Seconds(0.01));
+      const os::FileDescriptor caller(accept(listener.get(), nullptr, nullptr));
+    }
+  });
+  Sandbox box;
+  box.write("hosts", "127.0.0.1\n");
+
+  // A connection that finds the queue full is tried again after a second.
+  Group group(1);
+  group.run("tcp-connectivity",
+            {{"hostfile", box.path("hosts")}, {"port", std::to_string(address.port())}, {"timeout", "0.9"}});
+  EXPECT_EQ(group.rank(0).readings.at("127.0.0.1_successed_count").value, 10) << group.problems();
 }
 
 class Patterns : public testing::Test {
