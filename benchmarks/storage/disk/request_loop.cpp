@@ -12,7 +12,7 @@ namespace sb::disk {
 
 RequestLoop::RequestLoop(std::unique_ptr<IoQueue> queue, const Job& job, std::uint64_t generation)
     : block_bytes_(job.block_bytes()),
-      submits_singly_(!job.random),
+      submitted_together_(job.random ? 8 : 1),
       slots_(job.depth),
       buffers_(2 * slots_.size() * block_bytes_),
       queue_(std::move(queue)) {
@@ -40,7 +40,7 @@ void RequestLoop::run(const Source& source, const Sink& sink) {
       }
       slots_[slot] = {*request, Clock::now()};
       queue_->add(slot, *request, buffer(slot, request->is_write));
-      if (submits_singly_) {
+      if (idle.size() % submitted_together_ == 0) {
         queue_->submit();
       }
     }

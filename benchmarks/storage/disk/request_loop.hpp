@@ -40,8 +40,9 @@ class RequestLoop {
   void require_success(const Request& request, std::int64_t result) const;
 
   std::int64_t block_bytes_;
-  /// The kernel would merge neighbours that are submitted together, and the disk would see larger requests.
-  bool submits_singly_;
+  /// Few, so that the disk does not idle while a batch is made. In sequence only one: the kernel would merge
+  /// neighbours, and the disk would see larger requests.
+  std::size_t submitted_together_;
   std::vector<Slot> slots_;
   /// For each slot, a block to read to and one to write from.
   os::MappedMemory buffers_;
