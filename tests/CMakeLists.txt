@@ -22,3 +22,19 @@ endfunction()
 foreach(folder support core config probe run benchmarks storage network diagnose bench fuzz cli cluster gpu training package scoreboard)
   add_subdirectory(${folder})
 endforeach()
+
+# The options are built in, since the environment does not reach other hosts.
+function(sb_asan_options program options)
+  target_sources(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/asan_options.cpp)
+  target_compile_definitions(${program} PRIVATE SB_ASAN_OPTIONS="${options}")
+endfunction()
+
+if(SB_SANITIZE)
+  # Tests crash workers on purpose, the keeper dies as its child did, and Open MPI leaks.
+  sb_asan_options(sb-worker handle_segv=0)
+  sb_asan_options(sb-keeper handle_segv=0)
+  sb_asan_options(sb-agent detect_leaks=0)
+  sb_asan_options(sb-gpcnet detect_leaks=0:handle_segv=0)
+  # It is preloaded into mpirun, which lacks the runtime.
+  target_compile_options(faulty_mpi PRIVATE -fno-sanitize=all)
+endif()
