@@ -50,8 +50,10 @@ std::optional<Prober::Answer> Prober::answer_to(int host, Question& question, In
     return Answer{host};
   }
   if (mpirun.failed()) {
-    const bool broke_off = mpirun.complaint().empty();
-    return Answer{host, broke_off ? "its agent did not start" : mpirun.complaint(), broke_off};
+    const std::string complaint = mpirun.complaint();
+    // An mpirun that ends removes the session folder that all share, just as another may be about to use it.
+    const bool broke_off = complaint.empty() || complaint.starts_with("A call to mkdir");
+    return Answer{host, complaint.empty() ? "its agent did not start" : complaint, broke_off};
   }
   // While other answers still come in, it may be this machine that is slow.
   if (now - std::max(question.asked, last_success_) > settings_.host_timeout) {

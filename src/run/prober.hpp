@@ -20,7 +20,7 @@ class Prober {
     int host = 0;
     /// Unset if it can.
     std::optional<std::string> trouble;
-    /// The probe ended without a word, as when its mpirun is killed.
+    /// The probe failed in a way that may be its own, as when its mpirun is killed.
     bool broke_off = false;
     /// No other probe was answered in its time either.
     bool all_were_silent = false;

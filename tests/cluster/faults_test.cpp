@@ -37,6 +37,17 @@ TEST_F(Faults, AProbeThatIsKilledSaysNothingOfItsHost) {
   EXPECT_EQ(run.exit_code, 0) << run;
 }
 
+TEST_F(Faults, MpirunsThatRaceForTheirSessionFolderLoseNoHost) {
+  // The launch and the first probe lose the race.
+  box_.write("mpirun", R"(#!/bin/sh
+echo >>tries
+test $(wc -l <tries) -le 2 || exec /usr/bin/mpirun "$@"
+echo 'A call to mkdir was unable to create the desired directory:' >&2; exit 1
+)");
+  const Finished deployed = box_.run("chmod +x mpirun; PATH=$PWD:$PATH sb deploy -l node1");
+  EXPECT_EQ(deployed.exit_code, 0) << deployed;
+}
+
 TEST_F(Faults, AHostThatAnswersProbesAndNotMpiIsGivenUp) {
   box_.write("config.yaml", command_config({{"own", "parameters: {run: 'true'}"}}));
   plant("mpi-blocked node2");
