@@ -22,6 +22,8 @@ struct Target {
   std::vector<double> milliseconds;
   /// Why the latest attempt that failed did.
   std::string failure;
+  /// False once its listener has let a connection wait in vain.
+  bool accepts = true;
 };
 
 std::vector<Target> listed_targets(const std::string& path) {
@@ -48,10 +50,12 @@ std::vector<Target> group_targets(Context& context) {
 
 /// A connection is made before the listener accepts it. Callers that went straight on would overflow its
 /// queue between them, and healthy hosts would miss connections.
-void wait_until_accepted(const os::FileDescriptor& connection, Seconds timeout) {
+bool wait_until_accepted(const os::FileDescriptor& connection) {
+  constexpr Seconds patience{20};
   shutdown(connection.get(), SHUT_WR);
   pollfd greeting_or_end{.fd = connection.get(), .events = POLLIN};
-  os::wait_for_any({&greeting_or_end, 1}, timeout);
+  os::wait_for_any({&greeting_or_end, 1}, patience);
+  return greeting_or_end.revents != 0;
 }
 
 void attempt(Target& target, std::vector<SocketAddress>& addresses, Seconds timeout) {
@@ -61,7 +65,7 @@ void attempt(Target& target, std::vector<SocketAddress>& addresses, Seconds time
       const os::FileDescriptor connection = connect_to(address, timeout);
       target.milliseconds.push_back(Seconds(Clock::now() - start).count() * 1e3);
       addresses = std::vector{address};
-      wait_until_accepted(connection, timeout);
+      target.accepts = target.accepts && wait_until_accepted(connection);
       return;
     } catch (const Fault& error) {
       target.failure = error.what();
