@@ -21,7 +21,7 @@ HEALTHY, FAULTY, COULD_NOT_TELL = range(3)
 
 
 def first_finding(finished: Finished) -> str:
-    finding = re.search(r"^(?:  \S+|could not tell): (.*)", finished.out, re.MULTILINE)
+    finding = re.search(r"^(?:  .*?|could not tell): (.*)", finished.out, re.MULTILINE)
     return finding[1] if finding else finished.last_words()
 
 

@@ -111,7 +111,7 @@ def long_tailed(draw: random.Random) -> float:
 @cache
 def make_fleet(scratch: Path, nodes: int, seed: int) -> Fleet:
     """A faulty node has one part that is 8 to 40% slow."""
-    draw = random.Random(f"{nodes} {seed}")
+    draw = random.Random(f"fleet {seed} of {nodes}")
     metrics = list(figures())
     parts = sorted({part for metric in metrics for part in metric.parts})
     measurements = sorted({metric.measurement for metric in metrics})

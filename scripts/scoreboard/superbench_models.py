@@ -20,8 +20,11 @@ STEPS = "--num_warmup 20 --num_steps 40 --sample_count 200 --num_workers 0 --pin
 def speed_up(benchmark: Any) -> None:
     torch = importlib.import_module("torch")
     model = benchmark._model.to(memory_format=torch.channels_last)
-    settings = {name: benchmark._optimizer.defaults[name] for name in ("lr", "weight_decay", "momentum", "nesterov")
-                if name in benchmark._optimizer.defaults}
+    settings = {
+        name: benchmark._optimizer.defaults[name]
+        for name in ("lr", "weight_decay", "momentum", "nesterov")
+        if name in benchmark._optimizer.defaults
+    }
     benchmark._optimizer = type(benchmark._optimizer)(model.parameters(), fused=True, **settings)
     benchmark._model = torch.compile(model, mode="reduce-overhead")
 

@@ -65,8 +65,6 @@ def together(peer_name: str, *flags: str) -> Row:
 
 
 def rows(setup: Setup) -> Iterator[Row]:
-    models = all_models(setup)
-    yield from map(alone, models)
-    if models:
-        yield together("SuperBench")
-        yield together("torch.compile", "--compile")
+    yield from map(alone, all_models(setup))
+    yield together("SuperBench")
+    yield together("torch.compile", "--compile")
