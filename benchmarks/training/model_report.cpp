@@ -47,6 +47,9 @@ bool verify(Context& context, const ModelRun& run) {
   if (findings.odd_rounds() > 0) {
     context.wrong_data(fmt::format("{} gave other bits from the same seed in {} of {} rounds", run.name,
                                    findings.odd_rounds(), findings.rounds()));
+  } else if (findings.odd_steps > 0) {
+    context.wrong_data(fmt::format("{} gave other bits from the same weights in {} of its steps in the group",
+                                   run.name, findings.odd_steps));
   } else if (agreement == Agreement::Outvoted) {
     context.wrong_data(run.name + " left it with other weights than the rest of its group");
   } else if (agreement == Agreement::Split) {

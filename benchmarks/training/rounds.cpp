@@ -7,8 +7,6 @@
 namespace sb::training {
 namespace {
 
-using Counts = std::map<std::uint64_t, int>;
-
 const Counts::value_type& most_common(const Counts& counts) {
   return *std::ranges::max_element(counts, {}, &Counts::value_type::second);
 }
@@ -19,6 +17,10 @@ int total(const Counts& counts) {
     sum += count;
   }
   return sum;
+}
+
+int odd_ones(const Counts& counts) {
+  return total(counts) - most_common(counts).second;
 }
 
 }  // namespace
@@ -32,22 +34,24 @@ std::uint64_t Findings::fingerprint() const {
 }
 
 int Findings::odd_rounds() const {
-  return rounds() - most_common(endings).second;
+  return odd_ones(endings);
 }
 
 std::vector<StepReport> Rounds::run(std::int64_t steps) {
-  constexpr int group_rounds_between_checks = 8;
   std::vector<StepReport> reports;
   while (std::ssize(reports) < steps) {
     if (steps_left_ == 0) {
-      if (company_ == Company::Group && group_rounds_++ % group_rounds_between_checks == 0) {
-        round_alone();
-      }
       learner_.start_round(company_);
       steps_left_ = round_steps;
+      previous_ = {};
     }
     const auto count = static_cast<int>(std::min<std::int64_t>(steps_left_, steps - std::ssize(reports)));
-    std::ranges::copy(learner_.step(count), std::back_inserter(reports));
+    for (const StepReport& step : learner_.step(count)) {
+      reports.push_back(step);
+      if (company_ == Company::Group) {
+        note_group_step(step);
+      }
+    }
     steps_left_ -= count;
     if (steps_left_ == 0) {
       end_round(company_);
@@ -58,10 +62,21 @@ std::vector<StepReport> Rounds::run(std::int64_t steps) {
 
 Findings Rounds::finish() {
   run(steps_left_);
+  while (company_ == Company::Group && group_rounds_ < 2) {
+    run(round_steps);
+  }
   while (findings_.rounds() < 2) {
     round_alone();
   }
+  for (const auto& [history, results] : results_by_history_) {
+    findings_.odd_steps += odd_ones(results);
+  }
   return findings_;
+}
+
+void Rounds::note_group_step(const StepReport& step) {
+  ++results_by_history_[previous_.shared_hash][step.own_hash - previous_.own_hash];
+  previous_ = step;
 }
 
 void Rounds::round_alone() {
@@ -76,6 +91,7 @@ void Rounds::end_round(Company company) {
   if (company == Company::Alone) {
     ++findings_.endings[random_word(end.results_hash, end.weights_hash)];
   } else {
+    ++group_rounds_;
     findings_.replica_hash = random_word(findings_.replica_hash, end.weights_hash);
   }
 }

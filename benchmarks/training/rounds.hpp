@@ -19,6 +19,9 @@ struct StepReport {
   Seconds slowest{0};
   double loss = 0;
   double first_logits_mean = 0;
+  /// In a group, sums over the round so far: of the hashes of this rank's results, and of the mean gradients.
+  std::uint64_t own_hash = 0;
+  std::uint64_t shared_hash = 0;
 };
 
 struct RoundEnd {
@@ -36,9 +39,14 @@ class Learner {
   virtual RoundEnd end_round() = 0;
 };
 
+/// How often each hash came up.
+using Counts = std::map<std::uint64_t, int>;
+
 struct Findings {
-  /// How many rounds taken alone ended on each hash.
-  std::map<std::uint64_t, int> endings;
+  /// Of the rounds taken alone.
+  Counts endings;
+  /// Steps in the group in which this rank's results were not what the same weights gave it at other times.
+  int odd_steps = 0;
   /// Of the weights after each round in the group, which all ranks must share.
   std::uint64_t replica_hash = 0;
   bool overflowed = false;
@@ -49,8 +57,8 @@ struct Findings {
   int odd_rounds() const;
 };
 
-/// A group's rounds are not compared with one another, since NCCL does not promise the order of its sums.
-/// Rounds taken alone go between them instead.
+/// NCCL does not promise the order of its sums, and one rank's error reaches all. So a step in a group is
+/// compared only with those that came after the same mean gradients.
 class Rounds {
  public:
   Rounds(Learner& learner, Company company) : learner_(learner), company_(company) {}
@@ -62,12 +70,15 @@ class Rounds {
 
  private:
   void round_alone();
+  void note_group_step(const StepReport& step);
   void end_round(Company company);
 
   Learner& learner_;
   Company company_;
   int steps_left_ = 0;
   int group_rounds_ = 0;
+  StepReport previous_;
+  std::map<std::uint64_t, Counts> results_by_history_;
   Findings findings_;
 };
 

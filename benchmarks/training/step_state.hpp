@@ -20,6 +20,9 @@ struct StepRecord {
   std::int64_t ended = 0;
   unsigned long long loss_sum = 0;
   float first_logits_mean = 0;
+  /// The state's two hashes at the step's end.
+  unsigned long long results_hash = 0;
+  unsigned long long weights_hash = 0;
 };
 
 /// All that changes from step to step but the weights. It lives on the GPU, so one graph serves every step.
@@ -31,7 +34,8 @@ struct StepState {
 
   int step = 0;
   std::uint64_t dropout_seed = 0;
-  /// Hashes: of logits, losses and gradients, and of the weights with the optimiser's averages.
+  /// Sums of hashes: of this rank's logits, losses and gradients, and of what all ranks of a group share,
+  /// which is the mean gradients, the weights and the optimiser's averages.
   unsigned long long results_hash = 0;
   unsigned long long weights_hash = 0;
   /// A loss or a gradient was infinite or not a number.

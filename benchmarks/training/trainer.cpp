@@ -126,8 +126,11 @@ void Trainer::enqueue_backward(Company company) const {
     for (; bucket != plan_.buckets.end() && bucket->last_layer == layer; ++bucket) {
       order(device_.stream(), handover_, updates.stream);
       if (company == Company::Group) {
-        group_->enqueue_mean(weights_.gradients(*bucket), weights_.store(bucket->wide).element, bucket->count,
-                             updates.stream);
+        std::byte* gradients = weights_.gradients(*bucket);
+        const Element element = weights_.store(bucket->wide).element;
+        enqueue_hash(updates, gradients, bytes_of(element, bucket->count), &updates.state->results_hash);
+        group_->enqueue_mean(gradients, element, bucket->count, updates.stream);
+        enqueue_hash(updates, gradients, bytes_of(element, bucket->count), &updates.state->weights_hash);
       }
       weights_.enqueue_update(updates, *bucket);
     }
@@ -213,7 +216,8 @@ std::vector<StepReport> Trainer::step(int count) {
     using std::chrono::nanoseconds;
     reports.push_back({nanoseconds(record.passes_done - record.began),
                        nanoseconds(record.ended - record.passes_done), nanoseconds(slowest[reports.size()]),
-                       record.loss_sum * loss_unit / network_.batch(), record.first_logits_mean});
+                       record.loss_sum * loss_unit / network_.batch(), record.first_logits_mean,
+                       record.results_hash, record.weights_hash});
   }
   return reports;
 }

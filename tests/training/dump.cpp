@@ -8,6 +8,7 @@
 
 #include "benchmarks/training/trainer.hpp"
 #include "os/files.hpp"
+#include "tests/gpu/on_gpu.hpp"
 #include "tests/training/model_job.hpp"
 
 namespace sb::test {
@@ -101,6 +102,18 @@ nlohmann::json train(Trainer& trainer, Company company, const path& folder) {
   return facts;
 }
 
+/// Three rounds in the group. In the second, one bit of the last rank's last weight flips.
+int odd_steps_after_a_flip(Trainer& trainer, const Position& position) {
+  Rounds rounds(trainer, Company::Group);
+  rounds.run(round_steps + 3);
+  if (position.group_rank == position.group_size - 1) {
+    const int last = static_cast<int>(trainer.network().weights.size()) - 1;
+    flip_bit({trainer.weights().values(last), 2}, 1, 2);
+  }
+  rounds.run(round_steps);
+  return rounds.finish().odd_steps;
+}
+
 void dump(const std::vector<std::string>& words) {
   const Position position{.group_rank = std::stoi(words.at(1)), .group_size = std::stoi(words.at(2))};
   const path folder = path(words.at(0)) / words.at(1);
@@ -123,6 +136,9 @@ void dump(const std::vector<std::string>& words) {
     Trainer trainer(group.device(), network, settings);
     trainer.join(group);
     facts = train(trainer, Company::Group, folder);
+    if (given.at("precision") == "float16") {
+      facts["odd_steps"] = odd_steps_after_a_flip(trainer, position);
+    }
   } else {
     gpu::Device device(job.context());
     Trainer trainer(device, network, settings);

@@ -3,7 +3,7 @@
 The reference is float64, on sb's own weights and input. It also takes over sb's choices in each ReLU and max pool,
 since one that rounding tips the other way changes whole gradients. Loss, logits and every gradient may be off by the
 precision's tolerance, or, up to 30%, by twice what PyTorch itself is off by in that precision. Gradients of a group
-must equal those of one large batch.
+must equal those of one large batch, and a bit that flips in one rank must count against that rank alone.
 """
 
 import json
@@ -32,8 +32,15 @@ PRECISIONS = {
     "fp8_hybrid": ({"precision": "fp8_hybrid"}, torch.float16, 0.2),
 }
 USUAL = ["fp32", "tf32", "fp16", "bf16"]
-TEXT = dict(batch_size=6, seq_len=40, hidden_size=128, num_hidden_layers=2, num_attention_heads=4, intermediate_size=192,
-            num_classes=13)
+TEXT = dict(
+    batch_size=6,
+    seq_len=40,
+    hidden_size=128,
+    num_hidden_layers=2,
+    num_attention_heads=4,
+    intermediate_size=192,
+    num_classes=13,
+)
 LSTM = dict(batch_size=6, seq_len=9, input_size=20, hidden_size=48, num_layers=3, num_classes=13)
 IMAGES = dict(batch_size=6, image_size=70)
 CASES = [
@@ -49,7 +56,12 @@ CASES = [
     ("vgg11", IMAGES | dict(image_size=100), ["fp32", "fp16", "bf16"]),
     ("vgg11_bn", IMAGES, ["fp32"]),
 ]
-GROUP_CASES = [("bert-base", TEXT, "fp32"), ("bert-base", TEXT, "fp16"), ("lstm", LSTM, "fp32"), ("vgg11", IMAGES, "fp32")]
+GROUP_CASES = [
+    ("bert-base", TEXT, "fp32"),
+    ("bert-base", TEXT, "fp16"),
+    ("lstm", LSTM, "fp32"),
+    ("vgg11", IMAGES, "fp32"),
+]
 RANKS = 3
 
 
@@ -63,17 +75,25 @@ class Dump:
         # Each rank passes for a host of its own, so that they can share a GPU.
         shared = os.environ | {"NCCL_SOCKET_IFNAME": "lo", "NCCL_IB_DISABLE": "1"}
         processes = [
-            subprocess.Popen(["timeout", "60", sys.argv[1], self.folder.name, str(rank), str(ranks), model, *words],
-                             env=shared | {"NCCL_HOSTID": f"rank{rank}"})
+            subprocess.Popen(
+                ["timeout", "60", sys.argv[1], self.folder.name, str(rank), str(ranks), model, *words],
+                env=shared | {"NCCL_HOSTID": f"rank{rank}"},
+            )
             for rank in range(ranks)
         ]
         if any([process.wait() for process in processes]):
             raise RuntimeError("training_dump failed")
         self.path = Path(self.folder.name, str(ranks - 1))
-        self.facts = json.loads((self.path / "facts.json").read_text())
+        *self.peers, self.facts = (
+            json.loads(Path(self.folder.name, f"{rank}/facts.json").read_text()) for rank in range(ranks)
+        )
 
     def read(self, name, dtype=torch.uint8):
-        return torch.from_file(str(self.path / name), size=(self.path / name).stat().st_size, dtype=torch.uint8).cuda().view(dtype)
+        return (
+            torch.from_file(str(self.path / name), size=(self.path / name).stat().st_size, dtype=torch.uint8)
+            .cuda()
+            .view(dtype)
+        )
 
     def weights(self, name):
         data, found = self.read(name), {}
@@ -91,15 +111,26 @@ def by_module(names, layers):
     """Spreads {sb's module: [PyTorch's modules]} over the layers, and over weights and biases."""
     return {
         f"{ours.format(layer)}.{kind}": [f"{each.format(layer)}.{kind}" for each in theirs]
-        for ours, theirs in names.items() for layer in range(layers) for kind in ("weight", "bias")
+        for ours, theirs in names.items()
+        for layer in range(layers)
+        for kind in ("weight", "bias")
     }
 
 
 def transformer(model, sizes):
     """The model's body, what it gives the head, and the parameters that make up each of sb's weights."""
-    hidden, layers, heads, inner = (sizes[name] for name in ("hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size"))
+    hidden, layers, heads, inner = (
+        sizes[name] for name in ("hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size")
+    )
     shape = dict(hidden_size=hidden, num_hidden_layers=layers, num_attention_heads=heads, intermediate_size=inner)
-    parts = ["attention.in", "attention.out", "attention.norm", "feed_forward.in", "feed_forward.out", "feed_forward.norm"]
+    parts = [
+        "attention.in",
+        "attention.out",
+        "attention.norm",
+        "feed_forward.in",
+        "feed_forward.out",
+        "feed_forward.norm",
+    ]
 
     def names(prefix, theirs, **others):
         modules = {f"layers.{{}}.{ours}": [prefix + name for name in each.split()] for ours, each in zip(parts, theirs)}
@@ -108,20 +139,46 @@ def transformer(model, sizes):
     if model.startswith("bert"):
         body = transformers.BertModel(transformers.BertConfig(**shape, pad_token_id=None))
         tables = {"tokens": "word", "positions": "position", "token_types": "token_type"}
-        return body, lambda x: body(x).pooler_output, names(
-            "encoder.layer.{}.",
-            ["attention.self.query attention.self.key attention.self.value", "attention.output.dense",
-             "attention.output.LayerNorm", "intermediate.dense", "output.dense", "output.LayerNorm"],
-            norm="embeddings.LayerNorm", pooler="pooler.dense",
-        ) | {ours: [f"embeddings.{theirs}_embeddings.weight"] for ours, theirs in tables.items()}
+        return (
+            body,
+            lambda x: body(x).pooler_output,
+            names(
+                "encoder.layer.{}.",
+                [
+                    "attention.self.query attention.self.key attention.self.value",
+                    "attention.output.dense",
+                    "attention.output.LayerNorm",
+                    "intermediate.dense",
+                    "output.dense",
+                    "output.LayerNorm",
+                ],
+                norm="embeddings.LayerNorm",
+                pooler="pooler.dense",
+            )
+            | {ours: [f"embeddings.{theirs}_embeddings.weight"] for ours, theirs in tables.items()},
+        )
     if model.startswith("gpt2"):
-        body = transformers.GPT2Model(transformers.GPT2Config(n_embd=hidden, n_layer=layers, n_head=heads, n_inner=inner))
+        body = transformers.GPT2Model(
+            transformers.GPT2Config(n_embd=hidden, n_layer=layers, n_head=heads, n_inner=inner)
+        )
         mapping = names("h.{}.", ["attn.c_attn", "attn.c_proj", "ln_1", "mlp.c_fc", "mlp.c_proj", "ln_2"], norm="ln_f")
         mapping |= {"tokens": ["wte.weight"], "positions": ["wpe.weight"]}
     else:
-        body = transformers.LlamaModel(transformers.LlamaConfig(**shape, num_key_value_heads=sizes["num_key_value_heads"], rms_norm_eps=1e-5))
-        mapping = names("layers.{}.", ["self_attn.q_proj self_attn.k_proj self_attn.v_proj", "self_attn.o_proj", "input_layernorm",
-                                       "mlp.gate_proj mlp.up_proj", "mlp.down_proj", "post_attention_layernorm"], norm="norm")
+        body = transformers.LlamaModel(
+            transformers.LlamaConfig(**shape, num_key_value_heads=sizes["num_key_value_heads"], rms_norm_eps=1e-5)
+        )
+        mapping = names(
+            "layers.{}.",
+            [
+                "self_attn.q_proj self_attn.k_proj self_attn.v_proj",
+                "self_attn.o_proj",
+                "input_layernorm",
+                "mlp.gate_proj mlp.up_proj",
+                "mlp.down_proj",
+                "post_attention_layernorm",
+            ],
+            norm="norm",
+        )
         mapping |= {"tokens": ["embed_tokens.weight"]}
     return body, lambda x: body(x).last_hidden_state[:, -1], mapping
 
@@ -166,13 +223,27 @@ def reference(model, sizes, dump, dtype):
         if "image_size" in sizes:
             whole = getattr(torchvision.models, model)()
             forward = with_choices_of(dump, whole)
-            x = dump.read("input", dump.dtype).view(batch, sizes["image_size"], -1, 4)[..., :3].permute(0, 3, 1, 2).to(dtype)
+            x = (
+                dump.read("input", dump.dtype)
+                .view(batch, sizes["image_size"], -1, 4)[..., :3]
+                .permute(0, 3, 1, 2)
+                .to(dtype)
+            )
         else:
             whole.head = torch.nn.Linear(*reversed(weights["head.weight"].shape))
             if model == "lstm":
-                whole.lstm = torch.nn.LSTM(sizes["input_size"], sizes["hidden_size"], sizes["num_layers"], batch_first=True,
-                                           bidirectional="bidirectional" in sizes)
-                x = dump.read("input", dump.dtype).view(batch, sizes["seq_len"], -1)[..., :sizes["input_size"]].to(dtype)
+                whole.lstm = torch.nn.LSTM(
+                    sizes["input_size"],
+                    sizes["hidden_size"],
+                    sizes["num_layers"],
+                    batch_first=True,
+                    bidirectional="bidirectional" in sizes,
+                )
+                x = (
+                    dump.read("input", dump.dtype)
+                    .view(batch, sizes["seq_len"], -1)[..., : sizes["input_size"]]
+                    .to(dtype)
+                )
                 body = lambda x: whole.lstm(x)[0][:, -1]
             else:
                 whole.body, body, mapping = transformer(model, sizes)
@@ -191,19 +262,29 @@ def reference(model, sizes, dump, dtype):
             stored.copy_(values.view(stored.shape))
 
     def collect(part):
-        return {ours: torch.cat([as_stored(name, part(parameters[name])).flatten() for name in theirs]).double().view(weights[ours].shape)
-                for ours, theirs in sources.items()}
+        return {
+            ours: torch.cat([as_stored(name, part(parameters[name])).flatten() for name in theirs])
+            .double()
+            .view(weights[ours].shape)
+            for ours, theirs in sources.items()
+        }
 
     rate, scale = dump.facts["learning_rate"], dump.facts["loss_scale"]
-    optimiser = (torch.optim.AdamW(whole.parameters(), rate) if mapping
-                 else torch.optim.SGD(whole.parameters(), rate, momentum=0.9, weight_decay=1e-4, nesterov=True))
+    optimiser = (
+        torch.optim.AdamW(whole.parameters(), rate)
+        if mapping
+        else torch.optim.SGD(whole.parameters(), rate, momentum=0.9, weight_decay=1e-4, nesterov=True)
+    )
     found = {}
     for _ in range(2 if dump.dtype == torch.float32 else 1):
         optimiser.zero_grad()
         logits = forward(x).double()
         loss = torch.nn.functional.cross_entropy(logits, torch.tensor(dump.facts["labels"]).cuda())
         (scale * loss).backward()
-        found = found or {name: values / scale for name, values in collect(lambda p: p.grad).items()} | {"loss": loss.detach(), "logits": logits.detach()}
+        found = found or {name: values / scale for name, values in collect(lambda p: p.grad).items()} | {
+            "loss": loss.detach(),
+            "logits": logits.detach(),
+        }
         optimiser.step()
     return found | {"update": change(weights, collect(lambda p: p.data))}
 
@@ -216,42 +297,59 @@ def errors_of(found, expected):
     """Relative errors. A gradient that is zero by symmetry, as in front of a batch norm, is held against a typical one."""
     norms = {name: float(expected[name].norm()) for name in found}
     typical = statistics.median(norms.values())
-    return {name: float((found[name] - expected[name]).norm()) / (norm if norm > 1e-3 * typical else typical)
-            for name, norm in norms.items()}
+    return {
+        name: float((found[name] - expected[name]).norm()) / (norm if norm > 1e-3 * typical else typical)
+        for name, norm in norms.items()
+    }
 
 
 def judge(title, errors, limits):
     name = max(errors, key=lambda name: errors[name] / limits[name] if math.isfinite(errors[name]) else math.inf)
     wrong = [name for name in errors if not errors[name] <= limits[name]]
     middle = statistics.median(errors.values())
-    print(f"{'WRONG' if wrong else 'ok':5} {title:28} {len(errors)} figures, median {middle:.1e}; nearest its limit: "
-          f"{name} {errors[name]:.1e} of {limits[name]:.1e}", *([f"{len(wrong)} wrong, last {wrong[-3:]}"] if wrong else []), flush=True)
+    print(
+        f"{'WRONG' if wrong else 'ok':5} {title:28} {len(errors)} figures, median {middle:.1e}; nearest its limit: "
+        f"{name} {errors[name]:.1e} of {limits[name]:.1e}",
+        *([f"{len(wrong)} wrong, last {wrong[-3:]}"] if wrong else []),
+        flush=True,
+    )
     return not wrong
 
 
 def check_model(title, model, sizes, precision, dump):
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = precision == "tf32"
     exact, theirs = (reference(model, sizes, dump, dtype) for dtype in (torch.float64, dump.dtype))
-    logits = dump.read("logits", dump.dtype).view(sizes["batch_size"], -1)[:, :exact["logits"].shape[1]]
+    logits = dump.read("logits", dump.dtype).view(sizes["batch_size"], -1)[:, : exact["logits"].shape[1]]
     ours = dump.gradients() | {"loss": torch.tensor(dump.facts["loss"]).cuda(), "logits": logits}
     # 16-bit weights are rounded at random, and the choices are known only for the first step.
     if dump.dtype == torch.float32 and "image_size" not in sizes:
         ours["update"] = change(dump.weights("weights"), dump.weights("updated"))
-    limits = {name: max(PRECISIONS[precision][2], min(0.3, 2 * each)) for name, each in errors_of(theirs, exact).items()}
+    limits = {
+        name: max(PRECISIONS[precision][2], min(0.3, 2 * each)) for name, each in errors_of(theirs, exact).items()
+    }
     return judge(title, errors_of(ours, exact), limits)
 
 
 def check_group(title, _model, _sizes, precision, dumps):
+    if "odd_steps" in dumps[0].facts:
+        odd = [facts["odd_steps"] for facts in (*dumps[0].peers, dumps[0].facts)]
+        assert odd[-1] > 0 and not any(odd[:-1]), f"a flipped bit must count against the last rank alone: {odd}"
     group, alone = (dump.gradients() for dump in dumps)
     return judge(title, errors_of(group, alone), dict.fromkeys(alone, PRECISIONS[precision][2]))
 
 
 def group_dumps(model, sizes, precision):
-    return Dump(model, sizes | dict(batch_size=sizes["batch_size"] // RANKS), precision, RANKS), Dump(model, sizes, precision)
+    return Dump(model, sizes | dict(batch_size=sizes["batch_size"] // RANKS), precision, RANKS), Dump(
+        model, sizes, precision
+    )
 
 
 def main():
-    cases = [(f"{model} {each}", check_model, Dump, (model, sizes, each)) for model, sizes, precisions in CASES for each in precisions]
+    cases = [
+        (f"{model} {each}", check_model, Dump, (model, sizes, each))
+        for model, sizes, precisions in CASES
+        for each in precisions
+    ]
     cases += [(f"group {case[0]} {case[2]}", check_group, group_dumps, case) for case in GROUP_CASES]
     cases = [case for case in cases if re.search("".join(sys.argv[2:]), case[0])]
     passed = []

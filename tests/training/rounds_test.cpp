@@ -15,17 +15,24 @@ class FakeLearner : public Learner {
  public:
   /// Counted from 1, over rounds of both kinds.
   int corrupt_round = 0;
+  /// In that round: the step with other results of its own, and the step with other mean gradients.
+  int odd_own_step = -1;
+  int odd_shared_step = -1;
   std::vector<Company> rounds;
 
   void start_round(Company company) override {
     EXPECT_EQ(done_, -1) << "a round went unchecked";
     rounds.push_back(company);
     done_ = 0;
+    own_ = shared_ = 0;
   }
 
   std::vector<StepReport> step(int count) override {
     std::vector<StepReport> reports(count, {Seconds(0.003), Seconds(0.001), Seconds(0.005)});
     for (StepReport& report : reports) {
+      const bool is_corrupt = std::ssize(rounds) == corrupt_round;
+      report.own_hash = own_ += random_word(shared_, is_corrupt && done_ == odd_own_step ? 1 : 0);
+      report.shared_hash = shared_ += random_word(shared_, is_corrupt && done_ == odd_shared_step ? 3 : 2);
       report.loss = done_++;
     }
     return reports;
@@ -38,6 +45,8 @@ class FakeLearner : public Learner {
 
  private:
   int done_ = -1;
+  std::uint64_t own_ = 0;
+  std::uint64_t shared_ = 0;
 };
 
 Findings findings_of(int corrupt_round, Company company, int steps) {
@@ -64,7 +73,9 @@ TEST(Rounds, EveryStepIsInAWholeRoundHoweverTheyAreAskedFor) {
     }
     const Findings findings = rounds.finish();
     EXPECT_EQ(findings.rounds(), std::ranges::count(learner.rounds, Company::Alone));
-    EXPECT_GE(findings.rounds(), std::max(2, done / round_steps / (company == Company::Group ? 8 : 1)));
+    EXPECT_GE(findings.rounds(), 2);
+    EXPECT_GE(std::ranges::count(learner.rounds, company), 2);
+    EXPECT_EQ(findings.odd_steps, 0);
     EXPECT_EQ(findings.odd_rounds(), 0);
   }
 }
@@ -78,6 +89,24 @@ TEST(Rounds, AnyOneCorruptRoundShowsAndLeavesTheFingerprint) {
   }
   EXPECT_EQ(findings_of(0, Company::Group, 33).fingerprint(), clean.fingerprint());
   EXPECT_NE(findings_of(3, Company::Group, 33).replica_hash, findings_of(0, Company::Group, 33).replica_hash);
+}
+
+TEST(Rounds, InAGroupOnlyTheRankWhoseOwnResultsChangedIsBlamed) {
+  const auto odd_steps = [](int round, int own_step, int shared_step) {
+    FakeLearner learner;
+    learner.corrupt_round = round;
+    learner.odd_own_step = own_step;
+    learner.odd_shared_step = shared_step;
+    Rounds rounds(learner, Company::Group);
+    rounds.run(3);
+    return rounds.finish().odd_steps;
+  };
+  for (int step = 0; step < round_steps; ++step) {
+    const int round = 1 + step % 2;
+    EXPECT_EQ(odd_steps(round, step, step), 1);
+    EXPECT_EQ(odd_steps(round, step, -1), 1) << "the error was lost in the mean";
+    EXPECT_EQ(odd_steps(round, -1, step), 0) << "it was a peer's error, or another order of the sum";
+  }
 }
 
 class PeersUplink : public RecordingUplink {
@@ -119,6 +148,10 @@ TEST(ModelReport, EachWayOfGoingWrongIsAFinding) {
   EXPECT_THAT(problems_of(overflowed), HasSubstr("not finite"));
 
   const ModelRun in_group = run_of(Company::Group);
+  ModelRun odd = in_group;
+  odd.findings.odd_steps = 2;
+  EXPECT_THAT(problems_of(odd, {{0, "9 1"}, {1, "9 1"}}),
+              HasSubstr("from the same weights in 2 of its steps"));
   EXPECT_EQ(problems_of(in_group, {{0, "9 1"}, {1, "9 1"}, {2, "9 2"}}), "");
   EXPECT_THAT(problems_of(in_group, {{0, "9 1"}, {1, "9 2"}, {2, "9 2"}}),
               HasSubstr("other weights than the rest"));

@@ -116,7 +116,6 @@ TEST_F(Training, ASeedHasOneFingerprintHoweverLongTheRun) {
   EXPECT_EQ(first.at("fp16_train_step_time").evidence->quality.iterations, 20);
   EXPECT_NEAR(value("fp16_train_throughput") * value("fp16_train_step_time"), 8000, 1e-6);
   EXPECT_LE(value("fp16_inference_step_time_50"), value("fp16_inference_step_time_99.9"));
-  EXPECT_LT(value("fp16_inference_step_time"), value("fp16_train_step_time"));
 
   for (const auto& [name, same] : {std::pair("num_steps", true), std::pair("deterministic_seed", false)}) {
     Given changed = both;

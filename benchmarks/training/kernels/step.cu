@@ -16,6 +16,8 @@ __global__ void mark_kernel(StepState* state, Moment moment) {
     record.passes_done = now;
   } else {
     record.ended = now;
+    record.results_hash = state->results_hash;
+    record.weights_hash = state->weights_hash;
     ++state->step;
   }
 }
