@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f dockerfile/Dockerfile -t sb .
 # Any Debian or Ubuntu pair will do: BUILD_BASE with the CUDA toolkit, and BASE with its libraries.
-ARG BUILD_BASE=docker.io/nvidia/cuda:13.0.2-cudnn-devel-ubuntu24.04
-ARG BASE=docker.io/nvidia/cuda:13.0.2-cudnn-runtime-ubuntu24.04
+ARG BUILD_BASE=nvidia/cuda:13.0.2-cudnn-devel-ubuntu24.04
+ARG BASE=nvidia/cuda:13.0.2-cudnn-runtime-ubuntu24.04
 
 FROM ${BUILD_BASE} AS build
 WORKDIR /source
