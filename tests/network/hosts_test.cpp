@@ -147,7 +147,7 @@ std::string gpcnet_entry(int ranks, const std::string& fault = "none", int timeo
 }
 
 TEST_F(Hosts, GpcnetNeedsNoSshBetweenHosts) {
-  plant("ip -n node1 rule {} ipproto tcp dport 22 prohibit");
+  plant("ip -n node1 rule {} ipproto 6 dport 22 prohibit");
   const Finished finished = run(3, "gpcnet-network-test", gpcnet_entry(2));
 
   ASSERT_EQ(finished.exit_code, 0) << finished;
