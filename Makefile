@@ -27,10 +27,11 @@ configure-sanitize:
 	@cmake -S . -B $(BUILD)-sanitize -G Ninja -DSB_CUDA=OFF -DSB_SANITIZE=ON --log-level=WARNING \
 	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 
-# The tests that time many hosts miss their deadlines under ASan.
+# Under ASan the tests that time many hosts miss their deadlines, and so do other cluster tests if two run at once.
 sanitize: configure-sanitize
 	cmake --build $(BUILD)-sanitize -j $(JOBS)
-	ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -E '^(Package|Faults|NetworkHosts)'
+	ctest --test-dir $(BUILD)-sanitize -j $(JOBS) --output-on-failure -LE cluster -E '^(Package|NetworkHosts)'
+	ctest --test-dir $(BUILD)-sanitize --output-on-failure -L cluster -E '^(Package|Faults)'
 
 fuzz: configure-sanitize
 	cmake --build $(BUILD)-sanitize -j $(JOBS) --target fuzzer
