@@ -56,7 +56,7 @@ TEST_F(Resuming, AFullDiskGivesAClearErrorAndAJournalToGoOnFrom) {
       "config.yaml",
       command_config(
           {{"first", "parameters: {run: 'echo >>first'}"},
-           {"fill", "parameters: {run: 'test -e once || cat /dev/zero >disk/big; touch once'}"},
+           {"fill", "parameters: {run: 'test -e once || { touch once; cat /dev/zero >disk/big; }; true'}"},
            {"wide", "modes: [{name: local, proc_num: 40, parallel: no}], parameters: {run: 'true'}"}}));
   const Finished finished =
       box_.run(R"(mkdir disk; unshare --mount sh -c 'mount -t tmpfs -o size=1m tmpfs disk
