@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "benchmarks/distributed/stages.hpp"
+#include "core/rounding.hpp"
 #include "gpu/measure.hpp"
 
 namespace sb {
@@ -31,7 +32,7 @@ std::vector<Stage> layer_of(const Arguments& arguments, Communicator& communicat
   if (!arguments.flag("use_pytorch")) {
     constexpr std::int64_t granule = 512;
     return {product(hidden, input), product(input, hidden),
-            collective(Operation::AllReduce, (input * batch + granule - 1) / granule * granule)};
+            collective(Operation::AllReduce, round_up(input * batch, granule))};
   }
 
   const bool squares = arguments.text("computation_kernel") == "mul";
@@ -72,7 +73,7 @@ void run_dist_inference(Context& context) {
       gpu::measure_as_timed(device, workload_of(layer, layers), sampling, communicator.timed([&] {
         const auto start = Clock::now();
         if (graph) {
-          gpu::check(cudaGraphLaunch(graph.get(), device.stream()), "launching a graph");
+          gpu::launch(graph, device.stream());
         } else {
           enqueue_step();
         }

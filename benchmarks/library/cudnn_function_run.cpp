@@ -139,10 +139,8 @@ class Call {
   Data x_;
   Data w_;
   Data y_;
-  Handle<cudnnTensorStruct> x_layout_ =
-      make(SB_CUDNN(cudnnCreateTensorDescriptor), SB_CUDNN(cudnnDestroyTensorDescriptor));
-  Handle<cudnnTensorStruct> y_layout_ =
-      make(SB_CUDNN(cudnnCreateTensorDescriptor), SB_CUDNN(cudnnDestroyTensorDescriptor));
+  Handle<cudnnTensorStruct> x_layout_ = cudnn::make_tensor_layout();
+  Handle<cudnnTensorStruct> y_layout_ = cudnn::make_tensor_layout();
   Handle<cudnnFilterStruct> w_layout_ =
       make(SB_CUDNN(cudnnCreateFilterDescriptor), SB_CUDNN(cudnnDestroyFilterDescriptor));
   Handle<cudnnConvolutionStruct> operation_ =

@@ -23,6 +23,10 @@ void check(cudnnStatus_t status) {
   }
 }
 
+Handle<cudnnTensorStruct> make_tensor_layout() {
+  return make(SB_CUDNN(cudnnCreateTensorDescriptor), SB_CUDNN(cudnnDestroyTensorDescriptor));
+}
+
 Handle<cudnnContext> start(cudaStream_t stream) {
   Handle<cudnnContext> handle = make(SB_CUDNN(cudnnCreate), SB_CUDNN(cudnnDestroy));
   check(SB_CUDNN(cudnnSetStream)(handle.get(), stream));

@@ -27,6 +27,8 @@ Handle<Object> make(cudnnStatus_t (*create)(Object**), cudnnStatus_t (*destroy)(
   return {object, destroy};
 }
 
+Handle<cudnnTensorStruct> make_tensor_layout();
+
 /// For one thread at a time.
 Handle<cudnnContext> start(cudaStream_t stream);
 

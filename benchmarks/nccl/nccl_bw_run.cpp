@@ -98,8 +98,7 @@ class Sweep {
     Measurement measurement =
         gpu::measure_as_timed(communicator_.device(), workload, sampling, communicator_.timed([&] {
           for (std::size_t i = 0; i < graphs.size(); ++i) {
-            gpu::check(cudaGraphLaunch(graphs[i].get(), communicator_.members()[i].device.stream()),
-                       "launching a graph");
+            gpu::launch(graphs[i], communicator_.members()[i].device.stream());
           }
         }));
     split_iterations(measurement.estimate, per_graph);

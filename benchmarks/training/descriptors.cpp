@@ -64,8 +64,7 @@ std::vector<Metric> metrics() {
   return {
       {"{precision}_train_step_time", "ms", Lower, "training",
        "A step; in a group, each step counts as long as its slowest rank's. The precision is fp32, fp16, "
-       "bf16, "
-       "fp8_hybrid or fp8_e4m3.",
+       "bf16, fp8_hybrid or fp8_e4m3.",
        each, MetricRole::GroupPace},
       {"{precision}_train_throughput", "samples/s", Higher, "training", "Of one rank, at that pace.", each,
        MetricRole::GroupPace},
@@ -88,8 +87,7 @@ std::vector<Metric> metrics() {
        "With enable_determinism: a parameter's value."},
       {"deterministic_{quantity}", "", Neither, "the model's results",
        "With enable_determinism: the mean loss, act_mean and step of the samples, and their check_count. In "
-       "a "
-       "group each ends in `_rank` and the rank."}};
+       "a group each ends in `_rank` and the rank."}};
 }
 
 Descriptor describe_model(std::string name, std::string summary, std::vector<Parameter> parameters,

@@ -84,10 +84,8 @@ class Recurrence {
   /// The network's weights serve as cuDNN's weight space, whose order its manual leaves open.
   void check_weight_order() const {
     constexpr int gates = 4;
-    const auto matrix_layout =
-        make(SB_CUDNN(cudnnCreateTensorDescriptor), SB_CUDNN(cudnnDestroyTensorDescriptor));
-    const auto bias_layout =
-        make(SB_CUDNN(cudnnCreateTensorDescriptor), SB_CUDNN(cudnnDestroyTensorDescriptor));
+    const auto matrix_layout = cudnn::make_tensor_layout();
+    const auto bias_layout = cudnn::make_tensor_layout();
     const auto matrices = static_cast<int>(site_.weights.size() / 2);
     for (int i = 0; i < matrices; ++i) {
       void* matrix = nullptr;
@@ -113,8 +111,7 @@ class Recurrence {
       make(SB_CUDNN(cudnnCreateRNNDataDescriptor), SB_CUDNN(cudnnDestroyRNNDataDescriptor));
   Handle<cudnnRNNDataStruct> outputs_ =
       make(SB_CUDNN(cudnnCreateRNNDataDescriptor), SB_CUDNN(cudnnDestroyRNNDataDescriptor));
-  Handle<cudnnTensorStruct> states_ =
-      make(SB_CUDNN(cudnnCreateTensorDescriptor), SB_CUDNN(cudnnDestroyTensorDescriptor));
+  Handle<cudnnTensorStruct> states_ = cudnn::make_tensor_layout();
   std::size_t weight_bytes_ = 0;
   const int* lengths_ = nullptr;
   gpu::Buffer workspace_;

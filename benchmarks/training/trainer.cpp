@@ -19,10 +19,6 @@ MemoryPlan plan_that_fits(const Network& network, const Settings& settings) {
   return plan;
 }
 
-void launch(const gpu::Graph& graph, cudaStream_t stream) {
-  gpu::check(cudaGraphLaunch(graph.get(), stream), "launching a graph");
-}
-
 /// What is queued on `later` from now on comes after all that is queued on `earlier`.
 void order(cudaStream_t earlier, const gpu::Event& event, cudaStream_t later) {
   gpu::record(event, earlier);
@@ -50,7 +46,7 @@ Trainer::Trainer(gpu::Device& device, Network network, const Settings& settings)
   // Libraries load kernels on first use, which cannot be captured.
   Trainer::start_round(Company::Alone);
   if (!settings.training) {
-    launch(start_, device.stream());
+    gpu::launch(start_, device.stream());
   }
   enqueue_step(Company::Alone, true);
   gpu::synchronize(device.stream());
@@ -185,7 +181,7 @@ void Trainer::start_round(Company company) {
                "copying the input");
   }
   if (settings_.training) {
-    launch(start_, queue.stream);
+    gpu::launch(start_, queue.stream);
   }
 }
 
@@ -196,7 +192,7 @@ std::vector<StepReport> Trainer::step(int count) {
     group_->mean(0);
   }
   for (int i = 0; i < count; ++i) {
-    launch(in_group ? step_in_group_ : step_alone_, device_.stream());
+    gpu::launch(in_group ? step_in_group_ : step_alone_, device_.stream());
   }
   if (in_group) {
     group_->synchronize();

@@ -62,6 +62,10 @@ Graph capture_graph(cudaStream_t stream, const std::function<void()>& enqueue) {
   return Graph(graph);
 }
 
+void launch(const Graph& graph, cudaStream_t stream) {
+  check(cudaGraphLaunch(graph.get(), stream), "launching a graph");
+}
+
 void record(const Event& event, cudaStream_t stream) {
   check(cudaEventRecord(event.get(), stream), "recording an event");
 }

@@ -31,6 +31,7 @@ Stream make_stream();
 Event make_event();
 /// Records what `enqueue` puts on the stream.
 Graph capture_graph(cudaStream_t stream, const std::function<void()>& enqueue);
+void launch(const Graph& graph, cudaStream_t stream);
 
 void record(const Event& event, cudaStream_t stream);
 /// Waits for `stop`, then gives the seconds since `start`.
