@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -27,11 +28,11 @@ inline Parameter timed_count(std::string name, const std::string& things) {
           .minimum = 1};
 }
 
-inline Parameter positive(std::string name, int fallback, std::string help,
+inline Parameter positive(std::string name, std::optional<int> fallback, std::string help,
                           int maximum = std::numeric_limits<int>::max()) {
   return {.name = std::move(name),
           .type = ValueType::Integer,
-          .fallback = std::to_string(fallback),
+          .fallback = fallback ? std::to_string(*fallback) : "",
           .help = std::move(help),
           .minimum = 1,
           .maximum = maximum};

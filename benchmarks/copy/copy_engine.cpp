@@ -121,17 +121,18 @@ gpu::Lane CopyEngine::lane_of(const Copy& copy, const Copy* back) const {
     };
     return lane;
   }
+  // Over a link, one block on each SM is enough, and leaves room for the other lanes' kernels.
+  const int processors = lane.device->attribute(cudaDevAttrMultiProcessorCount);
   if (back != nullptr) {
-    lane.enqueue = [&copy, back] {
-      enqueue_duplex_kernel(copy.to, copy.from, back->to, back->from, copy.transfer.bytes, copy.stream.get());
+    lane.enqueue = [&copy, back, processors] {
+      enqueue_duplex_kernel(copy.to, copy.from, back->to, back->from, copy.transfer.bytes, processors,
+                            copy.stream.get());
     };
     return lane;
   }
-  // Over a link, one block on each SM is enough, and leaves room for the other lanes' kernels.
   const bool local = transfer.from == transfer.to;
   int threads = local ? 256 : 512;
-  int blocks = local ? static_cast<int>((transfer.bytes / 16 + threads - 1) / threads)
-                     : lane.device->attribute(cudaDevAttrMultiProcessorCount);
+  int blocks = local ? static_cast<int>((transfer.bytes / 16 + threads - 1) / threads) : processors;
   if (transfer.blocks > 0) {
     blocks = transfer.blocks;
     threads = transfer.threads;

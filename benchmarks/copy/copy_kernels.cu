@@ -27,12 +27,16 @@ __global__ void copy_kernel(int4* __restrict__ to, const int4* __restrict__ from
   }
 }
 
+/// Each thread copies both ways, so that neither way can get ahead and end alone.
 __global__ void duplex_kernel(int4* to, const int4* from, int4* back_to, const int4* back_from,
                               std::size_t count) {
-  const std::size_t warp = (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x) / warpSize;
-  const bool back = warp % 2 != 0;
-  if (const std::size_t index = warp / 2 * warpSize + threadIdx.x % warpSize; index < count) {
-    __stcg((back ? back_to : to) + index, __ldcg((back ? back_from : from) + index));
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  for (std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; index < count;
+       index += stride) {
+    const int4 there = __ldcg(from + index);
+    const int4 back = __ldcg(back_from + index);
+    __stcg(back_to + index, back);
+    __stcg(to + index, there);
   }
 }
 
@@ -72,9 +76,8 @@ void enqueue_copy_kernel(void* to, const void* from, std::size_t bytes, int bloc
 }
 
 void enqueue_duplex_kernel(void* to, const void* from, void* back_to, const void* back_from,
-                           std::size_t bytes, cudaStream_t stream) {
-  constexpr int threads = 1024;
-  const std::size_t blocks = (2 * bytes / sizeof(int4) + threads - 1) / threads;
+                           std::size_t bytes, int blocks, cudaStream_t stream) {
+  constexpr int threads = 128;
   duplex_kernel<<<blocks, threads, 0, stream>>>(static_cast<int4*>(to), static_cast<const int4*>(from),
                                                 static_cast<int4*>(back_to),
                                                 static_cast<const int4*>(back_from), bytes / sizeof(int4));

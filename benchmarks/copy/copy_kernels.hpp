@@ -10,10 +10,9 @@ namespace sb {
 void enqueue_copy_kernel(void* to, const void* from, std::size_t bytes, int blocks, int threads,
                          cudaStream_t stream);
 
-/// Two copies of `bytes` in one kernel, by alternate warps, which share a link more evenly than two kernels
-/// do.
+/// Two copies of `bytes` in one kernel, which share a link more evenly than two kernels do.
 void enqueue_duplex_kernel(void* to, const void* from, void* back_to, const void* back_from,
-                           std::size_t bytes, cudaStream_t stream);
+                           std::size_t bytes, int blocks, cudaStream_t stream);
 
 /// A ring of 128-byte lines in which each holds the number of the next.
 struct PointerRing {

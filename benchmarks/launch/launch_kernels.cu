@@ -11,8 +11,8 @@ __global__ void count_kernel(int* counter, bool first) {
 
 }  // namespace
 
-void launch_empty_kernel() {
-  empty_kernel<<<1, 1>>>();
+void launch_empty_kernel(cudaStream_t stream) {
+  empty_kernel<<<1, 1, 0, stream>>>();
 }
 
 void launch_counting_kernels(int* counter, int launches) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/rounding.hpp"
+
 namespace sb {
 namespace {
 
@@ -51,6 +53,21 @@ std::vector<std::size_t> size_sweep(std::size_t smallest, std::size_t largest, s
     sizes.push_back(sizes.back() * factor);
   }
   return sizes;
+}
+
+std::vector<std::vector<Placed>> batches_of(const std::vector<Collective>& sweep) {
+  constexpr std::size_t largest_in_turns = 16 << 20;
+  constexpr std::int64_t alignment = 4096;
+  std::vector<std::vector<Placed>> batches;
+  for (const Collective& collective : sweep) {
+    if (batches.empty() || collective.bytes() > largest_in_turns) {
+      batches.push_back({{collective}});
+    } else {
+      const std::size_t offset = round_up(static_cast<std::int64_t>(batches.back().back().end()), alignment);
+      batches.back().push_back({collective, offset});
+    }
+  }
+  return batches;
 }
 
 }  // namespace sb

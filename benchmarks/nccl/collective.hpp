@@ -74,6 +74,18 @@ struct Collective {
 /// From `smallest`, multiplied by `factor`, up to `largest`.
 std::vector<std::size_t> size_sweep(std::size_t smallest, std::size_t largest, std::size_t factor);
 
+/// A collective, and where its data starts in the sweep's buffers.
+struct Placed {
+  Collective collective;
+  std::size_t offset = 0;
+
+  std::size_t end() const { return offset + collective.bytes(); }
+};
+
+/// Parts a rising sweep into batches, whose sizes lie side by side and are sampled in turns. The small ones,
+/// which time a host's drifting latency, make one batch, and each larger one makes its own.
+std::vector<std::vector<Placed>> batches_of(const std::vector<Collective>& sweep);
+
 std::vector<std::string> data_type_names();
 /// Unsigned types sum to the same bits as signed ones.
 Element element_named(std::string_view data_type);

@@ -1,38 +1,19 @@
 #include "benchmarks/nccl/communicator.hpp"
 
-#include <fmt/format.h>
-#include <nccl.h>
+#include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "benchmarks/nccl/nccl_library.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
-#include "probe/shared_library.hpp"
-
-#define SB_NCCL(function) SB_SHARED_FUNCTION(library(), function)
 
 namespace sb {
 namespace {
 
+using nccl::check;
+
 constexpr std::size_t most_numbers = 64;
-
-const SharedLibrary& library() {
-  static const SharedLibrary opened("libnccl.so.2");
-  return opened;
-}
-
-/// Only a failure of this rank's own GPU is a fault: any other may be a peer's, or the set-up's.
-void check(ncclResult_t status, std::string_view action) {
-  if (status == ncclSuccess) {
-    return;
-  }
-  const std::string cause =
-      fmt::format("{} failed in NCCL: {}. {}", action, SB_NCCL(ncclGetErrorString)(status),
-                  SB_NCCL(ncclGetLastError)(nullptr));
-  gpu::check(cudaGetLastError(), cause);
-  throw Unavailable(cause);
-}
 
 ncclDataType_t nccl_type(Element element) {
   switch (element) {
@@ -53,44 +34,25 @@ ncclDataType_t nccl_type(Element element) {
   }
 }
 
-/// Making the id opens a listener in the caller, so the group's first rank does it and the others get the
-/// bytes.
-ncclUniqueId shared_id(Context& context) {
-  ncclUniqueId id{};
-  std::string numbers;
-  if (context.position().group_rank == 0) {
-    check(SB_NCCL(ncclGetUniqueId)(&id), "making an id");
-    numbers = fmt::format("{:d}", fmt::join(id.internal, " "));
-  }
-  std::ranges::transform(split(context.gather(numbers).at(0), ' '), id.internal, parse_integer);
-  return id;
-}
-
 }  // namespace
 
 Communicator::Communicator(Context& context, int gpus) : size_(context.position().group_size * gpus) {
+  std::any kept = std::exchange(context.kept(), {});
   if (gpus == 1) {
     devices_.emplace_back(context);
   }
   while (std::ssize(devices_) < gpus) {
     devices_.emplace_back(context, gpu::ordinal_for_rank(context, static_cast<int>(devices_.size()), gpus));
   }
-  const ncclUniqueId id = shared_id(context);
-  const int first_rank = context.position().group_rank * gpus;
-  std::vector<ncclComm_t> handles(gpus);
-  check(SB_NCCL(ncclGroupStart)(), "joining the group");
-  for (int i = 0; i < gpus; ++i) {
-    devices_[i].activate();
-    check(SB_NCCL(ncclCommInitRank)(&handles[i], size_, id, first_rank + i), "joining the group");
+  nccl::Seats seats{size_, context.position().group_rank * gpus};
+  for (const gpu::Device& device : devices_) {
+    seats.ordinals.push_back(device.ordinal());
   }
-  check(SB_NCCL(ncclGroupEnd)(), "joining the group");
+  context.kept() = connection_ = nccl::connect(context, seats, std::move(kept));
 
   for (int i = 0; i < gpus; ++i) {
     devices_[i].activate();
-    // Aborting, unlike destroying, does not wait for peers that may be gone.
-    members_.push_back({devices_[i],
-                        first_rank + i,
-                        {handles[i], [](ncclComm* handle) { SB_NCCL(ncclCommAbort)(handle); }},
+    members_.push_back({devices_[i], seats.first_rank + i, connection_->handles[i].get(),
                         gpu::Buffer(most_numbers * sizeof(std::int64_t))});
   }
   // A sum of ones counts the ranks that really take part.
@@ -115,7 +77,7 @@ void Communicator::enqueue(const Member& member, const Collective& collective, c
                            void* received, cudaStream_t stream) {
   const ncclDataType_t type = nccl_type(collective.element);
   const std::size_t count = collective.count;
-  ncclComm_t handle = member.handle.get();
+  ncclComm_t handle = member.handle;
   switch (collective.operation) {
     case Operation::AllReduce:
       check(SB_NCCL(ncclAllReduce)(sent, received, count, type, ncclSum, handle, stream), "allreduce");
@@ -147,9 +109,9 @@ void Communicator::enqueue(const Member& member, const Collective& collective, c
 }
 
 void Communicator::enqueue_mean(void* data, Element element, std::size_t count, cudaStream_t stream) const {
-  check(SB_NCCL(ncclAllReduce)(data, data, count, nccl_type(element), ncclAvg, members_.front().handle.get(),
-                               stream),
-        "allreduce");
+  check(
+      SB_NCCL(ncclAllReduce)(data, data, count, nccl_type(element), ncclAvg, members_.front().handle, stream),
+      "allreduce");
 }
 
 void Communicator::synchronize() const {
@@ -157,7 +119,7 @@ void Communicator::synchronize() const {
   for (const Member& member : members_) {
     while (cudaStreamQuery(member.device.stream()) == cudaErrorNotReady) {
       ncclResult_t status = ncclSuccess;
-      check(SB_NCCL(ncclCommGetAsyncError)(member.handle.get(), &status), "a collective");
+      check(SB_NCCL(ncclCommGetAsyncError)(member.handle, &status), "a collective");
       check(status, "a collective");
     }
     gpu::synchronize(member.device.stream());
@@ -173,7 +135,7 @@ void Communicator::reduce(std::span<std::int64_t> values, bool to_maximum) const
   }
   for_all([&](const Member& member) {
     check(SB_NCCL(ncclAllReduce)(member.numbers.data(), member.numbers.data(), values.size(), ncclInt64,
-                                 to_maximum ? ncclMax : ncclSum, member.handle.get(), member.device.stream()),
+                                 to_maximum ? ncclMax : ncclSum, member.handle, member.device.stream()),
           "allreduce");
   });
   synchronize();

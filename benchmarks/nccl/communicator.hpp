@@ -7,9 +7,8 @@
 #include <vector>
 
 #include "benchmarks/nccl/collective.hpp"
+#include "benchmarks/nccl/connection.hpp"
 #include "gpu/device.hpp"
-
-struct ncclComm;  // NOLINT(readability-identifier-naming): the library's name.
 
 namespace sb {
 
@@ -19,7 +18,7 @@ class Communicator {
   struct Member {
     gpu::Device& device;
     int rank;
-    std::unique_ptr<ncclComm, void (*)(ncclComm*)> handle;
+    ncclComm* handle;
     gpu::Buffer numbers;
   };
 
@@ -54,6 +53,7 @@ class Communicator {
   void reduce(std::span<std::int64_t> values, bool to_maximum) const;
 
   std::deque<gpu::Device> devices_;
+  std::shared_ptr<nccl::Connection> connection_;
   std::vector<Member> members_;
   int size_;
 };

@@ -11,20 +11,15 @@ namespace {
 using enum ValueType;
 
 /// The limits keep every product of sizes within 64 bits.
-Parameter size(std::string name, std::string fallback, std::string help, int maximum = 1 << 16) {
-  return {.name = std::move(name),
-          .type = Integer,
-          .fallback = std::move(fallback),
-          .help = std::move(help),
-          .minimum = 1,
-          .maximum = maximum};
+Parameter size(std::string name, std::optional<int> fallback, std::string help, int maximum = 1 << 16) {
+  return positive(std::move(name), fallback, std::move(help), maximum);
 }
 
 constexpr int most_layers = 1024;
 
 std::vector<Parameter> shared_parameters() {
   return {
-      size("batch_size", "32", "Samples in each rank's step."),
+      size("batch_size", 32, "Samples in each rank's step."),
       {.name = "precision",
        .fallback = "float32 float16",
        .help =
@@ -133,14 +128,14 @@ Descriptor describe_transformer() {
   return describe_model(
       "Transformers", "Training and inference of a transformer, checked bit for bit.",
       {{.name = "architecture", .help = "The kind of transformer.", .choices = {"bert", "gpt2", "llama"}},
-       size("hidden_size", "", "Width of the model."),
-       size("num_hidden_layers", "", "Blocks.", most_layers),
-       size("num_attention_heads", "", "Heads of the queries."),
-       size("num_key_value_heads", "", "Heads of the keys and values; unset means as many."),
-       size("intermediate_size", "", "Width of the feed-forward part; unset means four times hidden_size.",
+       size("hidden_size", {}, "Width of the model."),
+       size("num_hidden_layers", {}, "Blocks.", most_layers),
+       size("num_attention_heads", {}, "Heads of the queries."),
+       size("num_key_value_heads", {}, "Heads of the keys and values; unset means as many."),
+       size("intermediate_size", {}, "Width of the feed-forward part; unset means four times hidden_size.",
             1 << 18),
-       size("seq_len", "512", "Tokens in a sample."),
-       size("num_classes", "100", "Outputs of the head.")},
+       size("seq_len", 512, "Tokens in a sample."),
+       size("num_classes", 100, "Outputs of the head.")},
       {transformer_variant("bert-base", "bert", 768, 12, 12, 3072),
        transformer_variant("bert-large", "bert", 1024, 24, 16, 4096),
        transformer_variant("gpt2-small", "gpt2", 768, 12, 12),
@@ -160,18 +155,17 @@ Descriptor describe_cnn() {
   return describe_model(
       "Convolutional networks", "Training and inference of a convolutional network, checked bit for bit.",
       {{.name = "model_type", .help = "The network.", .choices = training::cnn_names()},
-       size("image_size", "224", "Height and width of a sample.", 1 << 13),
-       size("num_classes", "1000", "Classes that occur as labels; the head always has 1000.", 1000)},
+       size("image_size", 224, "Height and width of a sample.", 1 << 13),
+       size("num_classes", 1000, "Classes that occur as labels; the head always has 1000.", 1000)},
       std::move(variants));
 }
 
 Descriptor describe_lstm() {
   return describe_model(
       "pytorch-lstm", "Training and inference of a stack of LSTM layers, checked bit for bit.",
-      {size("input_size", "256", "Features at each position."),
-       size("hidden_size", "1024", "Width of a layer."), size("num_layers", "8", "Layers.", most_layers),
-       flag("bidirectional", "Each layer reads both ways."), size("seq_len", "512", "Positions in a sample."),
-       size("num_classes", "100", "Outputs of the head.")});
+      {size("input_size", 256, "Features at each position."), size("hidden_size", 1024, "Width of a layer."),
+       size("num_layers", 8, "Layers.", most_layers), flag("bidirectional", "Each layer reads both ways."),
+       size("seq_len", 512, "Positions in a sample."), size("num_classes", 100, "Outputs of the head.")});
 }
 
 }  // namespace sb

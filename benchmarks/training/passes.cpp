@@ -1,5 +1,6 @@
 #include "benchmarks/training/passes.hpp"
 
+#include "benchmarks/launch/launch_kernels.hpp"
 #include "benchmarks/library/cudnn_library.hpp"
 #include "benchmarks/training/kernels/batch_norm.hpp"
 #include "benchmarks/training/kernels/movement.hpp"
@@ -72,9 +73,9 @@ Passes passes_of(const LayerNorm& norm, const Site& site, Engine& engine) {
           : nullptr;
   // In cuDNN 9.14 a norm can start before the product in front of it has written its input. An empty kernel
   // between the two has to wait. 9.19 is the first version seen to do without.
-  const auto separate = [needed = SB_CUDNN(cudnnGetVersion)() < 91900, queue = engine.queue] {
+  const auto separate = [needed = SB_CUDNN(cudnnGetVersion)() < 91900, stream = engine.queue.stream] {
     if (needed) {
-      enqueue_empty_kernel(queue);
+      launch_empty_kernel(stream);
     }
   };
   Passes passes{[=, call = engine.cudnn.layer_norm(site.in, norm, centred)] {

@@ -86,7 +86,10 @@ void side_by_side(Context& context, const std::function<void(Device&)>& test) {
 }
 
 Device::Device(Context& context, int ordinal)
-    : context_(context), ordinal_(ordinal), nvml_(open_device(ordinal)), identity_(nvml::identify(nvml_)) {}
+    : context_(context), ordinal_(ordinal), nvml_(open_device(ordinal)), identity_(nvml::identify(nvml_)) {
+  // What the job before left, and this one has not taken, would hold some of the GPU's memory.
+  context.kept().reset();
+}
 
 Device::Device(Context& context) : Device(context, ordinal_for_rank(context)) {
   context.report_gpu(identity_);

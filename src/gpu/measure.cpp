@@ -93,11 +93,20 @@ class LaneTimer {
 
 Measurement measure_as_timed(Device& device, const Workload& workload, const Sampling& sampling,
                              const TimedWork& work) {
+  const Turn only{workload, work};
+  return measure_in_turns(device, {&only, 1}, sampling).front();
+}
+
+std::vector<Measurement> measure_in_turns(Device& device, std::span<const Turn> turns,
+                                          const Sampling& sampling) {
   Telemetry telemetry(device);
-  Measurement measurement = device.context().measure(workload, sampling, work);
-  measurement.conditions = telemetry.finish();
-  device.note_conditions(*measurement.conditions);
-  return measurement;
+  std::vector<Measurement> measurements = device.context().measure_in_turns(turns, sampling);
+  const Conditions conditions = telemetry.finish();
+  device.note_conditions(conditions);
+  for (Measurement& measurement : measurements) {
+    measurement.conditions = conditions;
+  }
+  return measurements;
 }
 
 Measurement measure(std::span<const Lane> lanes, const Workload& workload, const Sampling& sampling) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "gpu/device.hpp"
 
@@ -38,5 +39,8 @@ Measurement measure(std::span<const Lane> lanes, const Workload& workload, const
 /// For work whose timing is itself the method, such as a launch's latency.
 Measurement measure_as_timed(Device& device, const Workload& workload, const Sampling& sampling,
                              const TimedWork& work);
+/// The same for several in turns, which share their conditions.
+std::vector<Measurement> measure_in_turns(Device& device, std::span<const Turn> turns,
+                                          const Sampling& sampling);
 
 }  // namespace sb::gpu

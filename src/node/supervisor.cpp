@@ -57,8 +57,10 @@ void Supervisor::assign(const Assignment& assignment) {
   for (const Task& task : assignment.tasks) {
     try {
       Launch launch = resolve_launch(task, pool_.inherited());
+      const bool in_group = task.step.grouping != Grouping::None;
       needed.push_back({benchmark_named(task.step.benchmark).worker, std::move(launch.settings),
-                        std::move(launch.wrapper)});
+                        std::move(launch.wrapper),
+                        in_group ? std::optional(task.position.local_rank) : std::nullopt});
       waiting_.push_back({{task, std::move(launch.binding), std::move(launch.variables)}, needed.back()});
     } catch (const InputError& error) {
       outbox_.emplace_back(without_measurement(task.id, Outcome::NotRun, return_code::bad_argument,

@@ -16,6 +16,8 @@ struct WorkerSpec {
   WorkerKind kind = WorkerKind::Host;
   Variables settings;
   std::vector<std::string> wrapper;
+  /// In a group each rank picks its own GPU, and its worker keeps a context and a communicator there.
+  std::optional<int> local_rank_in_group;
 
   bool operator==(const WorkerSpec&) const = default;
 };

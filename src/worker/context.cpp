@@ -52,11 +52,11 @@ TimedWork host_timed(std::function<void(std::int64_t)> work) {
   };
 }
 
-Context::Context(Job job, const Descriptor& benchmark, Uplink& uplink, const os::Topology& topology)
+Context::Context(Job job, const Descriptor& benchmark, Uplink& uplink, Workplace& workplace)
     : job_(std::move(job)),
       arguments_(benchmark, job_.task.step.arguments),
       uplink_(uplink),
-      topology_(topology) {
+      workplace_(workplace) {
   if (const auto node = arguments_.optional_integer("numa")) {
     job_.binding.cpu_nodes = {static_cast<int>(*node)};
   }
@@ -86,13 +86,27 @@ Sampling Context::sampling(Sampling defaults, std::string_view warm_up_count, st
 }
 
 Measurement Context::measure(const Workload& workload, const Sampling& sampling, const TimedWork& work) {
+  const Turn only{workload, work};
+  return measure_in_turns({&only, 1}, sampling).front();
+}
+
+std::vector<Measurement> Context::measure_in_turns(std::span<const Turn> turns, const Sampling& sampling) {
   measured_ = true;
-  Sampler sampler(sampling);
-  while (const std::int64_t iterations = sampler.next_iterations()) {
-    sampler.record({iterations, work(iterations)});
-    progress();
+  std::vector<Sampler> samplers(turns.size(), Sampler(sampling));
+  while (std::ranges::any_of(samplers, &Sampler::next_iterations)) {
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      if (const std::int64_t iterations = samplers[i].next_iterations()) {
+        samplers[i].record({iterations, turns[i].work(iterations)});
+        progress();
+      }
+    }
   }
-  return {.workload = workload, .estimate = sampler.estimate()};
+  std::vector<Measurement> measurements;
+  measurements.reserve(turns.size());
+  for (std::size_t i = 0; i < turns.size(); ++i) {
+    measurements.push_back({turns[i].workload, samplers[i].estimate()});
+  }
+  return measurements;
 }
 
 void Context::report_rate(std::string metric, const Measurement& measurement, double amount) {
@@ -197,6 +211,12 @@ std::map<int, std::string> Context::gather(std::string payload) {
   }
   uplink_.send(Arrived{task().id, std::move(payload)});
   return std::get<Gathered>(uplink_.receive()).payloads;
+}
+
+bool Context::all_hold(const std::string& text) {
+  // Every payload goes to every rank, so only the first rank and those that differ send one.
+  const auto first = gather(position().group_rank == 0 ? text : "");
+  return !first.empty() && gather(text == first.at(0) ? "" : "differs").empty();
 }
 
 }  // namespace sb

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/messages.hpp"
 #include "core/sampler.hpp"
@@ -47,19 +49,32 @@ struct Measurement {
   std::optional<Conditions> conditions;
 };
 
+struct Turn {
+  Workload workload;
+  TimedWork work;
+};
+
+/// What lasts from one of a worker's jobs to the next.
+struct Workplace {
+  os::Topology topology;
+  /// Something that is slow to make, which a job leaves for the next.
+  std::any kept;
+};
+
 /// All that a run function may touch: its parameters, its place, the harness, and the way out for results.
 /// A run function throws Unavailable if it cannot measure at all, and Fault if the part fails.
 /// Several threads may measure and report at once.
 class Context {
  public:
-  Context(Job job, const Descriptor& benchmark, Uplink& uplink, const os::Topology& topology);
+  Context(Job job, const Descriptor& benchmark, Uplink& uplink, Workplace& workplace);
 
   const Arguments& arguments() const { return arguments_; }
   const Task& task() const { return job_.task; }
   const Position& position() const { return job_.task.position; }
   /// PROC_RANK and its kin, and what the step's `env` and `prefix` set.
   const Variables& variables() const { return job_.variables; }
-  const os::Topology& topology() const { return topology_; }
+  const os::Topology& topology() const { return workplace_.topology; }
+  std::any& kept() { return workplace_.kept; }
   /// What the user's prefix or `numa` parameter demands; it is already in force.
   const Binding& binding() const { return job_.binding; }
 
@@ -68,6 +83,9 @@ class Context {
   Sampling sampling(Sampling defaults, std::string_view warm_up_count = {},
                     std::string_view count = {}) const;
   Measurement measure(const Workload& workload, const Sampling& sampling, const TimedWork& work);
+  /// Takes a sample of each in turn, so that every figure spans the whole time and a slow spell hits all
+  /// alike.
+  std::vector<Measurement> measure_in_turns(std::span<const Turn> turns, const Sampling& sampling);
 
   /// Reports `amount` a second, where one iteration does `amount`.
   void report_rate(std::string metric, const Measurement& measurement, double amount);
@@ -93,6 +111,8 @@ class Context {
 
   /// Waits for every rank of the group, and gives their non-empty payloads by group rank.
   std::map<int, std::string> gather(std::string payload);
+  /// Whether every rank of the group gives this same text, and it is not empty.
+  bool all_hold(const std::string& text);
 
   // For the worker.
   void begin_run(int run) { run_ = run; }
@@ -107,7 +127,7 @@ class Context {
   Job job_;
   Arguments arguments_;
   Uplink& uplink_;
-  const os::Topology& topology_;
+  Workplace& workplace_;
   int run_ = 0;
   std::atomic<bool> measured_ = false;
   std::atomic<bool> skipped_ = false;

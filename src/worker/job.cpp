@@ -27,8 +27,8 @@ void run_repeats(Context& context, std::span<const Runner> runners) {
 
 }  // namespace
 
-Done run_job(const Job& job, std::span<const Runner> runners, Uplink& uplink, const os::Topology& topology) {
-  Context context(job, benchmark_named(job.task.step.benchmark), uplink, topology);
+Done run_job(const Job& job, std::span<const Runner> runners, Uplink& uplink, Workplace& workplace) {
+  Context context(job, benchmark_named(job.task.step.benchmark), uplink, workplace);
   const auto could_not_run = [&](const std::string& cause, int code) {
     context.report_problem({.severity = Severity::Unverified, .text = "could not run: " + cause}, code);
   };

@@ -12,6 +12,6 @@ struct Runner {
 };
 
 /// Runs the job's benchmark `run_count` times. Whatever it throws becomes a problem and an outcome.
-Done run_job(const Job& job, std::span<const Runner> runners, Uplink& uplink, const os::Topology& topology);
+Done run_job(const Job& job, std::span<const Runner> runners, Uplink& uplink, Workplace& workplace);
 
 }  // namespace sb

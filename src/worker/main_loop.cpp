@@ -46,14 +46,14 @@ int serve(std::span<const Runner> runners, HardwareProbe probe) {
     // What libraries print reaches the log at once.
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     SocketUplink uplink;
-    const os::Topology topology;
+    Workplace workplace;
     uplink.send(Heartbeat{});
     while (true) {
       const Message message = uplink.receive();
       if (const Job* job = std::get_if<Job>(&message)) {
-        uplink.send(run_job(*job, runners, uplink, topology));
+        uplink.send(run_job(*job, runners, uplink, workplace));
       } else if (const auto* request = std::get_if<Probe>(&message); request != nullptr && probe != nullptr) {
-        uplink.send(probe(*request, topology));
+        uplink.send(probe(*request, workplace.topology));
       }
     }
   } catch (const std::exception& error) {

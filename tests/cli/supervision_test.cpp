@@ -110,6 +110,14 @@ TEST_F(Supervision, AWorkerIsReusedUntilItsEnvironmentChanges) {
   EXPECT_EQ(box_.run("uniq -c workers | awk '{print $1}'").out, "2\n1\n");
 }
 
+TEST_F(Supervision, InAGroupEachRankGetsItsOwnWorkerAgain) {
+  // They end in reverse order.
+  const std::string note_worker = R"(modes: [{name: mpi, proc_num: 3}], parameters:
+      {run: 'sleep 0.$((2 - LOCAL_RANK)); echo $LOCAL_RANK $(ps -o ppid= $PPID) >>workers'})";
+  run(command_config({{"a", note_worker}, {"b", note_worker}}));
+  EXPECT_EQ(box_.run("sort workers | uniq -c | awk '{print $1}'").out, "2\n2\n2\n");
+}
+
 class Stopping : public LocalRun {
  protected:
   void SetUp() override {

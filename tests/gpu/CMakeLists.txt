@@ -2,5 +2,5 @@ sb_test(gpu_logic_tests SOURCES collective_test.cpp copy_schedule_test.cpp gemm_
   LIBRARIES sb_yaml)
 
 if(SB_WITH_CUDA)
-  sb_test(gpu_tests SOURCES benchmarks_test.cpp LIBRARIES sb_gpu_benchmarks)
+  sb_test(gpu_tests SOURCES benchmarks_test.cpp groups_test.cpp LIBRARIES sb_gpu_benchmarks)
 endif()

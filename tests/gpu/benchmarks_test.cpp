@@ -168,6 +168,26 @@ TEST_F(OnGpu, EveryActivationAndCollectiveOfInferenceIsRight) {
   }
 }
 
+TEST_F(OnGpu, OfSizesSampledInTurnsOnlyTheWrongOneLosesItsFigure) {
+  uplink_.plant_fault = [](std::span<std::byte> output) {
+    if (output.size() == 2048) {
+      flip_bit(output, 2047, 0);
+    }
+  };
+  EXPECT_EQ(run("nccl-lat", {{"minbytes", "1K"}, {"maxbytes", "4K"}}), Outcome::Failed);
+  EXPECT_THAT(uplink_.problem_text(), HasSubstr("allreduce of 2048 bytes"));
+  EXPECT_TRUE(uplink_.readings.contains("allreduce_1024_time"));
+  EXPECT_FALSE(uplink_.readings.contains("allreduce_2048_time"));
+  EXPECT_TRUE(uplink_.readings.contains("allreduce_4096_time"));
+}
+
+TEST_F(OnGpu, AKeptCommunicatorGivesWayToOtherWork) {
+  ASSERT_EQ(run("nccl-lat", {{"maxbytes", "8"}}), Outcome::Passed);
+  EXPECT_TRUE(uplink_.kept.has_value());
+  ASSERT_EQ(run("kernel-launch", {}), Outcome::Passed);
+  EXPECT_FALSE(uplink_.kept.has_value());
+}
+
 TEST_F(OnGpu, BurnCatchesABitThatFlipsUnderLoad) {
   int outputs = 0;
   uplink_.plant_fault = [&](std::span<std::byte> output) {

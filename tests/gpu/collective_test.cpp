@@ -27,6 +27,28 @@ TEST(Collective, SizesAndBusFactorsAreThoseOfNcclTests) {
   EXPECT_THAT(size_sweep(8, 600, 4), ElementsAre(8, 32, 128, 512));
 }
 
+TEST(Collective, SmallSizesLieSideBySideAndLargeOnesAlone) {
+  EXPECT_TRUE(rc::check([] {
+    const std::size_t smallest = std::size_t{*rc::gen::inRange(1U, 8U)} << *rc::gen::inRange(0, 28);
+    std::vector<Collective> sweep;
+    for (const std::size_t bytes : size_sweep(smallest, std::size_t{8} << 30, *rc::gen::inRange(2, 6))) {
+      sweep.push_back(Collective::of_size(AllReduce, Element::I8, 2, bytes));
+    }
+    auto next = sweep.begin();
+    for (const std::vector<Placed>& batch : batches_of(sweep)) {
+      RC_ASSERT(batch.size() == 1 || batch.back().collective.bytes() <= 16U << 20);
+      RC_ASSERT(next == sweep.begin() || batch.front().collective.bytes() > 16U << 20);
+      std::size_t taken = 0;
+      for (const Placed& placed : batch) {
+        RC_ASSERT(placed.collective.count == next++->count);
+        RC_ASSERT(placed.offset >= taken && placed.offset % 4096 == 0);
+        taken = placed.end();
+      }
+    }
+    RC_ASSERT(next == sweep.end());
+  }));
+}
+
 TEST(Collective, TheExpectedSumIsTheSumOfWhatEachRankSends) {
   EXPECT_TRUE(rc::check([] {
     const Collective collective{*rc::gen::element(AllReduce, ReduceScatter), Element::F32,

@@ -9,7 +9,7 @@ set_target_properties(fake_verbs PROPERTIES OUTPUT_NAME ibverbs SOVERSION 1)
 file(CREATE_LINK libibverbs.so.1 ${CMAKE_CURRENT_BINARY_DIR}/libcuda.so.1 SYMBOLIC)
 
 sb_test(network_tests
-  SOURCES parts_test.cpp tcp_traffic_test.cpp verbs_faults_test.cpp
+  SOURCES context_test.cpp parts_test.cpp tcp_traffic_test.cpp verbs_faults_test.cpp
   LIBRARIES verbs_test_cases fake_verbs)
 # The fakes must win over LD_LIBRARY_PATH too.
 target_link_options(network_tests PRIVATE LINKER:--disable-new-dtags)

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "benchmarks/catalogue.hpp"
-#include "benchmarks/runners.hpp"
 
 namespace sb::test {
 namespace {
@@ -72,7 +71,6 @@ void Group::run(const std::string& benchmark, std::map<std::string, std::string>
   }
   check_arguments(benchmark_named(benchmark), step.arguments);
 
-  const os::Topology topology;
   Meeting meeting(std::ssize(ranks_));
   std::vector<std::jthread> threads;
   for (RecordingUplink& rank : ranks_) {
@@ -80,7 +78,8 @@ void Group::run(const std::string& benchmark, std::map<std::string, std::string>
     job.variables["NODE_RANK"] = std::to_string(rank.position.node_rank);
     threads.emplace_back([&, job] {
       Member member(rank, meeting);
-      rank.done = run_job(job, host_runners(), member, topology);
+      Workplace workplace;
+      rank.done = run_job(job, runners, member, workplace);
       meeting.gate.arrive_and_drop();
     });
   }

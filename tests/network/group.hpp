@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "benchmarks/runners.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/recording_uplink.hpp"
 
@@ -25,6 +26,7 @@ class Group {
 
   /// Set for every rank, beside LOCAL_RANK and NODE_RANK.
   Variables variables;
+  std::span<const Runner> runners = host_runners();
 
  private:
   std::deque<RecordingUplink> ranks_;

@@ -21,7 +21,9 @@ Outcome RecordingUplink::run(std::span<const Runner> runners, const std::string&
     job.task.step.arguments[name] = checked_items(*parameter, {&written, 1});
   }
   check_arguments(descriptor, job.task.step.arguments);
-  done = run_job(job, runners, *this, os::Topology());
+  Workplace workplace{.kept = std::move(kept)};
+  done = run_job(job, runners, *this, workplace);
+  kept = std::move(workplace.kept);
   // Held here so that it covers every benchmark that any test runs.
   const bool has_work_rate = std::ranges::any_of(readings, [](const auto& named) {
     const auto& evidence = named.second.evidence;

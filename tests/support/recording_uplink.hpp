@@ -23,6 +23,7 @@ class RecordingUplink : public Uplink {
   std::map<std::string, Reading> readings;
   std::vector<Problem> problems;
   std::optional<Gpu> gpu;
+  std::any kept;
 
   /// Arguments are written as in a config, with spaces between a list's items.
   Outcome run(std::span<const Runner> runners, const std::string& benchmark,

@@ -28,12 +28,12 @@ class ModelJob {
  public:
   ModelJob(const std::string& model, const Given& given, Uplink& uplink, const Position& position = {})
       : context_({.task = {.step = {.arguments = checked(given)}, .position = position}},
-                 benchmark_named(model), uplink, topology_) {}
+                 benchmark_named(model), uplink, workplace_) {}
 
   Context& context() { return context_; }
 
  private:
-  os::Topology topology_;
+  Workplace workplace_;
   Context context_;
 };
 

@@ -40,7 +40,7 @@ class Training : public OnGpu {
   double value(const std::string& metric) const { return uplink_.readings.at(metric).value; }
 };
 
-class EachModel : public Training, public testing::WithParamInterface<std::pair<const char*, const char*>> {};
+class EachModel : public Training, public testing::WithParamInterface<std::pair<std::string, std::string>> {};
 
 TEST_P(EachModel, TheLossFallsOnAFixedBatchAndARoundRepeatsBitForBit) {
   const auto [model, precision] = GetParam();

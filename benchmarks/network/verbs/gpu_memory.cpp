@@ -6,6 +6,7 @@
 
 #include "benchmarks/network/verbs/memory.hpp"
 #include "core/error.hpp"
+#include "core/rounding.hpp"
 #include "os/file_descriptor.hpp"
 
 namespace sb::network {
@@ -16,7 +17,7 @@ using DevicePointer = unsigned long long;
 constexpr int attribute_sync_memops = 6;
 constexpr int handle_type_dma_buf = 1;
 /// Whole GPU pages of its own, which a DMA-BUF needs.
-constexpr std::size_t allocation_step = 2 << 20;
+constexpr std::int64_t allocation_step = 2 << 20;
 
 /// The arguments' types must be those of the driver's function.
 template <class... Parameters>
@@ -37,7 +38,7 @@ void require(const char* name, Parameters... arguments) {
 
 struct Allocation {
   explicit Allocation(std::size_t wanted)
-      : bytes((wanted + allocation_step - 1) / allocation_step * allocation_step) {
+      : bytes(round_up(static_cast<std::int64_t>(wanted), allocation_step)) {
     require("cuMemAlloc_v2", &start, bytes);
   }
   Allocation(const Allocation&) = delete;

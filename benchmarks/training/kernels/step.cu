@@ -22,8 +22,6 @@ __global__ void mark_kernel(StepState* state, Moment moment) {
   }
 }
 
-__global__ void empty_kernel() {}
-
 /// By the Box-Muller transform.
 __device__ float normal_number(std::uint64_t word) {
   const float radius = sqrtf(-2 * logf(((word >> 40) + 1) * 0x1p-24F));
@@ -107,10 +105,6 @@ __global__ void hash_kernel(const ulonglong2* words, std::size_t count, unsigned
 
 void enqueue_mark(const Queue& queue, Moment moment) {
   mark_kernel<<<1, 1, 0, queue.stream>>>(queue.state, moment);
-}
-
-void enqueue_empty_kernel(const Queue& queue) {
-  empty_kernel<<<1, 1, 0, queue.stream>>>();
 }
 
 void enqueue_input(const Queue& queue, const Shape& shape, std::int64_t channels, void* input) {

@@ -10,8 +10,6 @@ enum class Moment { Began, PassesDone, Ended };
 /// Records the time. A step's beginning also draws its dropout, and its end moves on to the next step.
 void enqueue_mark(const Queue& queue, Moment moment);
 
-void enqueue_empty_kernel(const Queue& queue);
-
 /// This rank's samples: normal numbers in the first `channels`, or, if that is 0, token ids.
 void enqueue_input(const Queue& queue, const Shape& shape, std::int64_t channels, void* input);
 
