@@ -40,7 +40,8 @@ class Judge {
     const char* advice = "Check its cable, its transceiver and the switch port.";
     if (value(port_state) == down) {
       // Uncabled ports are common, so one that was never up counts only where most of its kind are.
-      const bool should_be_up = value(link_downed) > 0 || 2 * alike(port_state, active) > alike();
+      const bool has_been_up = value(link_downed) > 0 || growth(port_state) < 0;
+      const bool should_be_up = has_been_up || 2 * alike(port_state, active) > alike();
       tell(should_be_up ? Fault : Note,
            should_be_up ? "the link is down" : "the link is down, and taken for unused", advice);
       return;
@@ -129,7 +130,8 @@ class Judge {
     const char* advice =
         "Restart the fabric manager and reset the GPU; if that does not help, have the board checked.";
     // A card without a bridge has all its links down, and so have its siblings.
-    tell_if(value(nvlinks_up) < value(nvlinks) && best(nvlinks_up) > 0, Fault,
+    const bool is_bridged = best(nvlinks_up) > 0 || growth(nvlinks_up) < 0;
+    tell_if(value(nvlinks_up) < value(nvlinks) && is_bridged, Fault,
             fmt::format("only {} of its {} NVLinks are up", value(nvlinks_up), value(nvlinks)), advice);
     tell_if(value(nvlink_recoveries) > 0, growth(nvlink_recoveries) > 0 ? Fault : Note,
             fmt::format("an NVLink had to recover from errors {} the run",
@@ -175,6 +177,15 @@ class Judge {
   std::vector<Problem>& problems_;
 };
 
+void add_vanished(std::span<const PartHealth> before, std::span<const PartHealth> now, const char* advice,
+                  std::vector<Problem>& problems) {
+  for (const PartHealth& part : before) {
+    if (std::ranges::find(now, part.part, &PartHealth::part) == now.end()) {
+      problems.push_back({Fault, "it vanished during the run", advice, part.part});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Problem> judge_health(const Health& now, const std::optional<Health>& earlier) {
@@ -186,12 +197,9 @@ std::vector<Problem> judge_health(const Health& now, const std::optional<Health>
   for (const PartHealth& port : now.ports) {
     Judge(port, now.ports, before.ports, now.uptime - before.uptime, found).port();
   }
-  for (const PartHealth& gpu : before.gpus) {
-    if (std::ranges::find(now.gpus, gpu.part, &PartHealth::part) == now.gpus.end()) {
-      found.push_back({Fault, "it vanished during the run",
-                       "Look for Xid 79 in the kernel log, and reboot the node.", gpu.part});
-    }
-  }
+  add_vanished(before.gpus, now.gpus, "Look for Xid 79 in the kernel log, and reboot the node.", found);
+  add_vanished(before.ports, now.ports,
+               "Look for the adapter's driver in the kernel log, and reboot the node.", found);
   std::vector<Problem> problems;
   add_new(problems, found);
   return problems;

@@ -74,6 +74,7 @@ TEST_F(GpuHealth, WhatHappensDuringARunIsAFault) {
               ElementsAre("fault GPU 2: an NVLink had to recover from errors during the run"));
   EXPECT_THAT(after_run("", "crc:2=1000"),
               ElementsAre("fault GPU 2: its NVLinks had 18000 CRC errors during the run"));
+  EXPECT_THAT(after_run("", "nvlinks_up=0"), Contains("fault GPU 0: only 0 of its 18 NVLinks are up"));
   EXPECT_THAT(after_run("", "gpus=7"), Contains("fault GPU 7: it vanished during the run"));
 }
 

@@ -73,5 +73,16 @@ TEST_F(InfiniBand, AFlapOrErrorsDuringTheRunAreFaults) {
                           "fault NIC mlx5_2 port 1: the link had 500 errors during the run"));
 }
 
+TEST_F(InfiniBand, APortThatIsLostDuringTheRunIsAFaultWithoutAnyCounter) {
+  const Health before = read().health;
+  set(0, "state", "1: DOWN");
+  set(1, "state", "1: DOWN");
+  std::filesystem::remove_all(root_.path("sys/class/infiniband/mlx5_2"));
+  EXPECT_THAT(
+      lines_of(judge_health(read().health, before)),
+      ElementsAre("fault NIC mlx5_0 port 1: the link is down", "fault NIC mlx5_1 port 1: the link is down",
+                  "fault NIC mlx5_2 port 1: it vanished during the run"));
+}
+
 }  // namespace
 }  // namespace sb::test
