@@ -40,6 +40,7 @@ fuzz: configure-sanitize
 lint: configure
 	@third_party/install.sh $(BUILD) lint
 	scripts/lint.sh $(BUILD)
+	scripts/lint_python.sh $(BUILD)
 
 format:
 	git ls-files -co --exclude-standard '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 -i

@@ -294,7 +294,7 @@ def change(before, after):
 
 
 def errors_of(found, expected):
-    """Relative errors. A gradient that is zero by symmetry, as in front of a batch norm, is held against a typical one."""
+    """Relative errors. A gradient that is zero by symmetry, as before a batch norm, is held against a typical one."""
     norms = {name: float(expected[name].norm()) for name in found}
     typical = statistics.median(norms.values())
     return {
