@@ -22,7 +22,7 @@ RUN --mount=type=bind,from=build,source=/source/build,target=/tmp/build \
     && rm -rf /var/lib/apt/lists/* /etc/ssh/ssh_host_* \
     && mkdir -p /run/sshd
 # sb opens most of these only when it needs them, so a base that lacks one would show it no sooner than in a run.
-RUN for library in libcublasLt.so libnccl.so.2 libcudnn.so.9 libnvrtc.so; do \
+RUN for library in libcudart.so libcublasLt.so libnccl.so.2 libcudnn.so.9 libnvrtc.so; do \
         ldconfig -p | grep -qF "$library" || { echo "BASE has no $library" >&2; exit 1; }; \
     done \
     && test -x /opt/sb/libexec/sb/sb-worker-gpu || { echo "BUILD_BASE has no CUDA toolkit" >&2; exit 1; }
