@@ -17,27 +17,37 @@ namespace {
 using namespace training;
 using std::filesystem::path;
 
-/// Ranks meet in a folder, which serves for NCCL's id.
+/// Ranks meet in a folder, with a file for each rank at each meeting.
 class FolderUplink : public Uplink {
  public:
-  explicit FolderUplink(const path& folder) : file_(folder / "id") {}
+  FolderUplink(path folder, const Position& position) : folder_(std::move(folder)), position_(position) {}
 
   void send(const Message& message) override {
-    if (const auto* arrived = std::get_if<Arrived>(&message);
-        arrived != nullptr && !arrived->payload.empty()) {
-      os::replace_file(file_, arrived->payload);
+    if (const auto* arrived = std::get_if<Arrived>(&message)) {
+      ++meetings_;
+      os::replace_file(file_of(position_.group_rank), arrived->payload);
     }
   }
 
   Message receive() override {
-    while (!std::filesystem::exists(file_)) {
-      std::this_thread::sleep_for(Seconds(0.01));
+    Gathered gathered;
+    for (int rank = 0; rank < position_.group_size; ++rank) {
+      while (!std::filesystem::exists(file_of(rank))) {
+        std::this_thread::sleep_for(Seconds(0.01));
+      }
+      if (const std::string payload = *os::read_attribute(file_of(rank)); !payload.empty()) {
+        gathered.payloads[rank] = payload;
+      }
     }
-    return Gathered{.payloads = {{0, *os::read_attribute(file_)}}};
+    return gathered;
   }
 
  private:
-  path file_;
+  path file_of(int rank) const { return folder_ / fmt::format("meeting{}.{}", meetings_, rank); }
+
+  path folder_;
+  Position position_;
+  int meetings_ = 0;
 };
 
 std::string from_gpu(const void* data, std::size_t bytes) {
@@ -121,7 +131,7 @@ void dump(const std::vector<std::string>& words) {
   for (const std::string& word : std::span(words).subspan(4)) {
     given[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
   }
-  FolderUplink uplink(words.at(0));
+  FolderUplink uplink(words.at(0), position);
   ModelJob job(words.at(3), given, uplink, position);
   const Arguments& arguments = job.context().arguments();
   const Network network = without_dropout(network_of(arguments));
