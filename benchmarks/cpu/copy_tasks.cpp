@@ -44,10 +44,7 @@ CopyPlan read_descriptor(const std::string& file_or_text) {
   root.allow_only({"count", "path", "list"});
   CopyPlan plan;
   if (const yaml::Node* path = root.find("path")) {
-    const std::vector<std::string> paths = {"sw", "hw", "auto"};
-    if (!contains(paths, path->text())) {
-      path->fail(unknown_name("path", path->text(), paths));
-    }
+    path->choice("path", {"sw", "hw", "auto"});
     plan.path = path->text();
   }
   const std::vector<yaml::Node> entries = root.at("list").items();

@@ -12,6 +12,7 @@
 #include "benchmarks/cpu/numa_memory.hpp"
 #include "core/error.hpp"
 #include "core/random_fill.hpp"
+#include "core/rounding.hpp"
 #include "os/mapped_memory.hpp"
 #include "worker/thread_team.hpp"
 
@@ -24,7 +25,7 @@ struct Slots {
   std::size_t count;
 
   Slots(const CopyTask& task, const os::Topology& topology)
-      : stride((task.bytes + 63) / 64 * 64),
+      : stride(round_up(task.bytes, 64)),
         count((beyond_caches(topology, {&task.cpu, 1}) + stride - 1) / stride) {}
 
   std::size_t bytes() const { return stride * count; }

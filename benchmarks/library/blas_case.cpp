@@ -10,9 +10,9 @@ BlasCase parse_blas_case(std::string_view text) {
   const yaml::Node node = parse_case(text);
   node.allow_only({"name", "m", "n", "k", "transa", "transb", "batchCount", "datatype", "use_tensor_core"});
   const auto size = [&](const char* key) { return node.at(key).integer(1, largest_dimension); };
-  BlasCase parsed{.function = static_cast<BlasFunction>(function_of(
-                      node, {"cublasSgemm", "cublasCgemm", "cublasGemmEx", "cublasSgemmStridedBatched",
-                             "cublasCgemm3mStridedBatched", "cublasGemmStridedBatchedEx"})),
+  BlasCase parsed{.function = static_cast<BlasFunction>(node.at("name").choice(
+                      "function", {"cublasSgemm", "cublasCgemm", "cublasGemmEx", "cublasSgemmStridedBatched",
+                                   "cublasCgemm3mStridedBatched", "cublasGemmStridedBatchedEx"})),
                   .shape = {size("m"), size("n"), size("k")},
                   .transpose_a = node.at("transa").integer(0, 1) == 1,
                   .transpose_b = node.at("transb").integer(0, 1) == 1};

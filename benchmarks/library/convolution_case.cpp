@@ -64,16 +64,16 @@ ConvolutionCase parse_convolution_case(std::string_view text) {
   node.allow_only({"name", "algo", "inputDims", "inputStride", "inputType", "outputDims", "outputStride",
                    "convType", "tensorOp", "arrayLength", "padA", "filterStrideA", "dilationA", "filterDims",
                    "mode"});
-  Convolution convolution{
-      .pass = static_cast<Pass>(function_of(node, {"cudnnConvolutionForward", "cudnnConvolutionBackwardData",
-                                                   "cudnnConvolutionBackwardFilter"})),
-      .x = read_tensor(node.at("inputDims"), &node.at("inputStride")),
-      .w = read_tensor(node.at("filterDims"), nullptr),
-      .y = read_tensor(node.at("outputDims"), &node.at("outputStride")),
-      .padding = numbers<2>(node.at("padA"), 0),
-      .stride = numbers<2>(node.at("filterStrideA"), 1),
-      .dilation = numbers<2>(node.at("dilationA"), 1),
-      .mirrored = node.at("mode").integer(0, 1) == 0};
+  Convolution convolution{.pass = static_cast<Pass>(node.at("name").choice(
+                              "function", {"cudnnConvolutionForward", "cudnnConvolutionBackwardData",
+                                           "cudnnConvolutionBackwardFilter"})),
+                          .x = read_tensor(node.at("inputDims"), &node.at("inputStride")),
+                          .w = read_tensor(node.at("filterDims"), nullptr),
+                          .y = read_tensor(node.at("outputDims"), &node.at("outputStride")),
+                          .padding = numbers<2>(node.at("padA"), 0),
+                          .stride = numbers<2>(node.at("filterStrideA"), 1),
+                          .dilation = numbers<2>(node.at("dilationA"), 1),
+                          .mirrored = node.at("mode").integer(0, 1) == 0};
   if (convolution.pass == Pass::BackwardData) {
     std::swap(convolution.x, convolution.y);
   }

@@ -26,13 +26,4 @@ std::string case_name(const yaml::Node& node) {
   return lower_case(name);
 }
 
-std::size_t function_of(const yaml::Node& node, const std::vector<std::string>& functions) {
-  const yaml::Node& name = node.at("name");
-  const auto found = std::ranges::find(functions, name.text());
-  if (found == functions.end()) {
-    name.fail(unknown_name("function", name.text(), functions));
-  }
-  return found - functions.begin();
-}
-
 }  // namespace sb

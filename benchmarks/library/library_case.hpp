@@ -15,7 +15,4 @@ yaml::Node parse_case(std::string_view text);
 /// `name_{function}`, then `_{key}_{value}` for the other keys in byte order, all in lower case.
 std::string case_name(const yaml::Node& node);
 
-/// The position of the case's function in `functions`. Throws InputError.
-std::size_t function_of(const yaml::Node& node, const std::vector<std::string>& functions);
-
 }  // namespace sb

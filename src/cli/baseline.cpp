@@ -64,10 +64,8 @@ int learn(const BaselineOptions& options) {
   }
   const std::filesystem::path folder = options.report.output_folder();
   const std::filesystem::path rules = folder / "rules.yaml";
-  if (std::filesystem::exists(rules)) {
-    // It is meant to be edited, and edits must not be lost.
-    std::filesystem::rename(rules, folder / "rules.yaml.bak");
-  }
+  // It is meant to be edited, and edits must not be lost.
+  os::set_aside(rules);
   os::replace_file(rules, learn_rules(fleet, baseline, standards.tolerance));
   print(fmt::format("{}Baseline: {}\nRules: {}\n", left_out_text(fleet, diagnosis),
                     write_baseline(folder, figures).string(), rules.string()));

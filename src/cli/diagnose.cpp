@@ -44,8 +44,6 @@ std::vector<std::string> formats_of(const DiagnoseOptions& options) {
 void write_list(const std::optional<std::string>& path, const std::string& hosts) {
   if (path == "-") {
     print(hosts);
-  } else if (path && std::filesystem::is_other(*path)) {
-    os::append_to_file(*path, hosts);
   } else if (path) {
     os::replace_file(*path, hosts);
   }

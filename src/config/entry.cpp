@@ -66,9 +66,7 @@ std::vector<Step> read_benchmarks(const yaml::Node& entry, const Step& common) {
 
   std::vector<Step> steps;
   for (const yaml::Node& framework : (frameworks != nullptr ? *frameworks : fallback).items()) {
-    if (!contains(known_frameworks, framework.text())) {
-      framework.fail(unknown_name("framework", framework.text(), known_frameworks));
-    }
+    framework.choice("framework", known_frameworks);
     for (const yaml::Node& model : is_model_group ? entry.at("models").items() : std::vector{entry}) {
       Step step = common;
       step.name =

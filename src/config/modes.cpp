@@ -30,13 +30,9 @@ void read_topology(const yaml::Node& node, Pattern& pattern) {
 
 Pattern read_pattern(const yaml::Node& node) {
   node.allow_only({"type", "batch", "ibstat", "ibnetdiscover", "min_dist", "max_dist", "mpi_pattern"});
-  const std::vector<std::string> types(pattern_names.begin(), pattern_names.end());
   const yaml::Node& type = node.at("type");
-  const auto found = std::ranges::find(types, type.text());
-  if (found == types.end()) {
-    type.fail(unknown_name("pattern", type.text(), types));
-  }
-  Pattern pattern{.type = static_cast<PatternType>(found - types.begin())};
+  Pattern pattern{
+      .type = static_cast<PatternType>(type.choice("pattern", {pattern_names.begin(), pattern_names.end()}))};
   if (pattern.type == PatternType::KBatch) {
     pattern.batch = static_cast<int>(node.at("batch").integer(1, host_limit));
   } else if (pattern.type == PatternType::TopoAware) {
@@ -127,10 +123,7 @@ void add_env(const yaml::Node* env, Step& step) {
 void apply_mode(const yaml::Node& mode, Step& step) {
   mode.allow_only({"name", "proc_num", "node_num", "prefix", "parallel", "env", "mca", "pattern"});
   const yaml::Node& name = mode.at("name");
-  const std::vector<std::string> names = {"local", "mpi", "torch.distributed"};
-  if (!contains(names, name.text())) {
-    name.fail(unknown_name("mode", name.text(), names));
-  }
+  name.choice("mode", {"local", "mpi", "torch.distributed"});
 
   const bool parallel = mode.find("parallel") == nullptr || mode.at("parallel").flag();
   if (name.text() == "local") {

@@ -79,6 +79,14 @@ std::vector<std::string> Node::texts() const {
   return values;
 }
 
+std::size_t Node::choice(std::string_view noun, const std::vector<std::string>& names) const {
+  const auto found = std::ranges::find(names, text());
+  if (found == names.end()) {
+    fail(unknown_name(noun, text(), names));
+  }
+  return found - names.begin();
+}
+
 bool Node::flag() const {
   return parsed(*this, parse_flag);
 }

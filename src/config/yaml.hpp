@@ -46,6 +46,8 @@ struct Node {
 
   const std::string& text() const;
   std::vector<std::string> texts() const;
+  /// Which of `names` its text is. `noun` says what they are, for the refusal.
+  std::size_t choice(std::string_view noun, const std::vector<std::string>& names) const;
   bool flag() const;
   std::int64_t integer(std::int64_t minimum, std::int64_t maximum) const;
   double real() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,11 @@ inline void add_new(std::vector<Problem>& problems, const std::vector<Problem>& 
       problems.push_back(problem);
     }
   }
+}
+
+inline Severity worst_of(std::span<const Problem> problems) {
+  return problems.empty() ? Severity::Note
+                          : std::ranges::max_element(problems, {}, &Problem::severity)->severity;
 }
 
 }  // namespace sb

@@ -91,6 +91,17 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string some_of(std::span<const std::string> names, std::size_t most) {
+  if (names.size() <= most) {
+    return join(names, ", ");
+  }
+  return fmt::format("{} and {} more", join(names.first(most), ", "), names.size() - most);
+}
+
+std::string some_of(const std::set<std::string>& names) {
+  return some_of(std::vector(names.begin(), names.end()));
+}
+
 std::string printable(std::string_view text) {
   std::string safe(text);
   std::ranges::replace_if(safe, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,10 @@ bool contains(std::span<const std::string> words, std::string_view word);
 
 /// "1 node", "2 nodes".
 std::string counted(std::size_t count, std::string_view noun);
+
+/// "a, b, c and 12 more".
+std::string some_of(std::span<const std::string> names, std::size_t most = 3);
+std::string some_of(const std::set<std::string>& names);
 
 /// Replaces control characters, so that text from outside cannot drive a terminal.
 std::string printable(std::string_view text);

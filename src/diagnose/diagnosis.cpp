@@ -43,8 +43,7 @@ void sort_by_node(std::vector<Finding>& findings) {
 }  // namespace
 
 Verdict verdict_from(std::span<const Problem> problems) {
-  return verdict_for(problems.empty() ? Severity::Note
-                                      : std::ranges::max_element(problems, {}, &Problem::severity)->severity);
+  return verdict_for(worst_of(problems));
 }
 
 std::string_view to_string(Verdict verdict) {

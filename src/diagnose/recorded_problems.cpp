@@ -35,10 +35,6 @@ std::string cause_of(Outcome outcome, Severity severity) {
   return outcome == Outcome::Passed ? "failed" : std::string(to_string(outcome));
 }
 
-Severity worst_of(std::span<const Problem> problems) {
-  return problems.empty() ? Severity::Note : std::ranges::max(problems, {}, &Problem::severity).severity;
-}
-
 /// A task that did not pass counts even if it says nothing, unless what befell its host says as much.
 std::vector<Problem> problems_of(const TaskRecord& task, const FleetNode& node) {
   Result ending;

@@ -18,17 +18,6 @@ std::string figure_text(double value, const Meaning& meaning) {
   return figure_text(value) + (meaning.unit.empty() ? "" : ' ' + meaning.unit);
 }
 
-std::string some_of(std::span<const std::string> names, std::size_t most) {
-  if (names.size() <= most) {
-    return join(names, ", ");
-  }
-  return fmt::format("{} and {} more", join(names.first(most), ", "), names.size() - most);
-}
-
-std::string some_of(const std::set<std::string>& names) {
-  return some_of(std::vector(names.begin(), names.end()));
-}
-
 std::string and_more_figures(std::size_t all) {
   return all > 1 ? fmt::format(" (and {})", counted(all - 1, "more figure")) : "";
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <set>
-#include <span>
 #include <string>
 
+#include "core/text.hpp"
 #include "diagnose/diagnosis.hpp"
 
 // Pieces that findings and reports are written with.
@@ -12,10 +11,6 @@ namespace sb {
 /// Four significant digits, and no exponent for a large number.
 std::string figure_text(double value);
 std::string figure_text(double value, const Meaning& meaning);
-
-/// "a, b, c and 12 more".
-std::string some_of(std::span<const std::string> names, std::size_t most = 3);
-std::string some_of(const std::set<std::string>& names);
 
 /// " (and 2 more figures)", after the first of `all` has been told; empty if it is the only one.
 std::string and_more_figures(std::size_t all);

@@ -115,10 +115,7 @@ int Device::capability() const {
 std::optional<int> Device::numa_node() const {
   const auto node =
       static_cast<int>(sysfs::number("/sys/bus/pci/devices/" + identity_.pci_id + "/numa_node").value_or(-1));
-  const os::Topology& topology = context_.topology();
-  const bool usable =
-      std::ranges::count(topology.numa_nodes(), node) > 0 && !topology.cores({&node, 1}).empty();
-  return usable ? std::optional(node) : std::nullopt;
+  return context_.topology().has_cores(node) ? std::optional(node) : std::nullopt;
 }
 
 std::optional<double> Device::memory_peak() const {

@@ -8,6 +8,7 @@ sb_library(sb_os
     local_socket.cpp
     mapped_memory.cpp
     memory_file.cpp
+    output_file.cpp
     process.cpp
     signals.cpp
   PUBLIC sb_core)

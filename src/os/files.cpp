@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "os/output_file.hpp"
 
 namespace sb::os {
 namespace {
@@ -86,14 +87,17 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
     write_all(open_for_writing(path, O_TRUNC), content, path);
     return;
   }
-  const std::filesystem::path draft =
-      path.parent_path() / fmt::format(".{}.{}", path.filename().string(), getpid());
-  try {
-    write_all(open_for_writing(draft, O_TRUNC), content, path);
-    std::filesystem::rename(draft, path);
-  } catch (const std::system_error&) {
-    unlink(draft.c_str());
-    throw;
+  OutputFile file(path);
+  file.write(content);
+  file.finish();
+}
+
+void set_aside(const std::filesystem::path& path) {
+  for (int number = 1; std::filesystem::exists(path); ++number) {
+    if (const std::string backup = fmt::format("{}.bak{}", path.string(), number);
+        !std::filesystem::exists(backup)) {
+      std::filesystem::rename(path, backup);
+    }
   }
 }
 

@@ -23,6 +23,9 @@ std::optional<std::string> read_attribute(const std::filesystem::path& path);
 /// is not replaced but written to.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
+/// If there is such a file or folder, renames it to the first free one of NAME.bak1, NAME.bak2 and so on.
+void set_aside(const std::filesystem::path& path);
+
 /// Missing folders are made.
 FileDescriptor open_for_append(const std::filesystem::path& path);
 void append_to_file(const std::filesystem::path& path, std::string_view content);

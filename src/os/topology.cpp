@@ -151,14 +151,18 @@ int Topology::nearest_cpu_node(int node) const {
 
 std::vector<int> Topology::cores(std::span<const int> nodes) const {
   const Bitmap cpus = union_of(handle_.get(), nodes, &hwloc_obj::cpuset);
-  const bool has_cores = hwloc_get_nbobjs_by_type(handle_.get(), HWLOC_OBJ_CORE) > 0;
+  const bool knows_cores = hwloc_get_nbobjs_by_type(handle_.get(), HWLOC_OBJ_CORE) > 0;
   std::vector<int> numbers;
-  for (const hwloc_obj* core : objects(handle_.get(), has_cores ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU)) {
+  for (const hwloc_obj* core : objects(handle_.get(), knows_cores ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU)) {
     if (hwloc_bitmap_intersects(core->cpuset, cpus.get()) != 0) {
       numbers.push_back(hwloc_bitmap_first(core->cpuset));
     }
   }
   return numbers;
+}
+
+bool Topology::has_cores(int node) const {
+  return std::ranges::count(numa_nodes(), node) > 0 && !cores({&node, 1}).empty();
 }
 
 bool Topology::has_cpu(int cpu) const {

@@ -35,6 +35,8 @@ class Topology {
   /// The first CPU of each core on the given nodes, or on all if none is given. A memory-only node stands
   /// for the CPUs near it.
   std::vector<int> cores(std::span<const int> nodes = {}) const;
+  /// Whether there is such a node, with cores on it or near it.
+  bool has_cores(int node) const;
   bool has_cpu(int cpu) const;
 
   // These throw Unavailable.

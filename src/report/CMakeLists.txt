@@ -18,7 +18,6 @@ sb_library(sb_report
     for_scripts.cpp
     health_text.cpp
     numbers.cpp
-    output_file.cpp
     page/page.cpp
     page/page_data.cpp
     plan_text.cpp
@@ -29,4 +28,4 @@ sb_library(sb_report
     workbook.cpp
     zip_file.cpp
   PUBLIC sb_diagnose
-  PRIVATE sb_catalogue PkgConfig::minizip)
+  PRIVATE sb_catalogue PkgConfig::minizip PkgConfig::yaml)

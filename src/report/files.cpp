@@ -59,7 +59,7 @@ fs::path write_diagnosis(const fs::path& folder, const Fleet& fleet, const Stand
     write_workbook(path.replace_extension("xlsx"), {{"Raw Data", raw_sheet(fleet)}, {"Not Accept", sheet()}});
     return path;
   }
-  OutputFile file(format == "prometheus" ? path.replace_extension("prom") : path);
+  os::OutputFile file(format == "prometheus" ? path.replace_extension("prom") : path);
   if (format == "html") {
     write_page(fleet, standards, diagnosis, sheet(), style.digits, file);
   } else if (format == "md") {
@@ -86,7 +86,7 @@ fs::path write_summary(const fs::path& folder, const Fleet& fleet, const FleetSu
                     {"Summary", summary_sheet(summary.categories, 0, style.digits), true}});
     return path;
   }
-  OutputFile file(path);
+  os::OutputFile file(path);
   for (const auto& category : summary.categories) {
     const Sheet sheet = summary_sheet({&category, 1}, 1, style.digits);
     if (style.format == "md") {

@@ -58,7 +58,7 @@ std::string hosts_text(const Fleet& fleet, const Diagnosis& diagnosis, Verdict v
   return text;
 }
 
-void write_findings(const Fleet& fleet, const Diagnosis& diagnosis, OutputFile& file) {
+void write_findings(const Fleet& fleet, const Diagnosis& diagnosis, os::OutputFile& file) {
   std::vector<std::string> names;
   names.reserve(fleet.columns.size());
   for (const Column& column : fleet.columns) {
@@ -88,7 +88,7 @@ void write_findings(const Fleet& fleet, const Diagnosis& diagnosis, OutputFile& 
   file.write("\n}}\n");
 }
 
-void write_prometheus(const Fleet& fleet, const Diagnosis& diagnosis, OutputFile& file) {
+void write_prometheus(const Fleet& fleet, const Diagnosis& diagnosis, os::OutputFile& file) {
   file.write(gauge("sb_verdict", "The run: 0 healthy, 1 faulty, 2 could not tell."));
   file.write(fmt::format("sb_verdict {}\n", static_cast<int>(diagnosis.verdict())));
   file.write(gauge("sb_node_verdict", "Each node: 0 healthy, 1 faulty, 2 could not tell."));

@@ -15,7 +15,7 @@
 namespace sb {
 namespace {
 
-void write_rows(const Sheet& sheet, OutputFile& file,
+void write_rows(const Sheet& sheet, os::OutputFile& file,
                 const std::function<std::string(std::size_t row)>& text_of) {
   std::vector<std::string> texts(sheet.rows);
   parallel_in_order(
@@ -47,7 +47,7 @@ std::string json_value(const Sheet& sheet, std::size_t row, std::size_t column) 
 
 }  // namespace
 
-void write_json(const Sheet& sheet, OutputFile& file) {
+void write_json(const Sheet& sheet, os::OutputFile& file) {
   std::vector<std::string> keys;
   keys.reserve(sheet.columns.size());
   for (const SheetColumn& column : sheet.columns) {
@@ -65,7 +65,7 @@ void write_json(const Sheet& sheet, OutputFile& file) {
   file.write(sheet.rows == 0 ? "]" : "\n]");
 }
 
-void write_json_lines(const Sheet& sheet, OutputFile& file) {
+void write_json_lines(const Sheet& sheet, os::OutputFile& file) {
   std::vector<std::string> keys;
   keys.reserve(sheet.columns.size());
   for (const SheetColumn& column : sheet.columns) {
@@ -80,7 +80,7 @@ void write_json_lines(const Sheet& sheet, OutputFile& file) {
   });
 }
 
-void write_markdown(const Sheet& sheet, int digits, OutputFile& file) {
+void write_markdown(const Sheet& sheet, int digits, os::OutputFile& file) {
   std::vector<std::string> header;
   header.reserve(sheet.columns.size());
   for (const SheetColumn& column : sheet.columns) {
@@ -96,7 +96,7 @@ void write_markdown(const Sheet& sheet, int digits, OutputFile& file) {
   });
 }
 
-void write_html(const Sheet& sheet, int digits, OutputFile& file) {
+void write_html(const Sheet& sheet, int digits, os::OutputFile& file) {
   file.write("<table>\n<thead>\n<tr>\n");
   for (const SheetColumn& column : sheet.columns) {
     file.write(fmt::format("<th>{}</th>\n", html_escaped(column.name)));

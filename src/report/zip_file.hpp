@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "report/output_file.hpp"
+#include "os/output_file.hpp"
 
 namespace sb {
 
@@ -24,7 +24,7 @@ class ZipFile {
   void check(bool succeeded) const;
 
   std::filesystem::path path_;
-  OutputFile file_;
+  os::OutputFile file_;
   std::unique_ptr<void, int (*)(void*)> archive_;
 };
 

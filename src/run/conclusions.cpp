@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "benchmarks/catalogue.hpp"
+#include "core/text.hpp"
 #include "run/names.hpp"
 
 namespace sb {
@@ -28,7 +29,7 @@ class Writer {
   std::vector<Envelope> take() { return std::move(envelopes_); }
 
  private:
-  std::string names(const HostGroup& hosts) const { return first_few(names_of(search_.plan, hosts)); }
+  std::string names(const HostGroup& hosts) const { return some_of(names_of(search_.plan, hosts)); }
 
   std::string part_of(const Culprit& culprit) const {
     return culprit.hosts.size() == 1

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "benchmarks/catalogue.hpp"
+#include "core/text.hpp"
 #include "core/version.hpp"
 #include "run/names.hpp"
 
@@ -181,7 +182,7 @@ void Coordinator::on_team_finished(const Team& team) {
   }
   const std::vector<std::string> blamed = names_of(plan_, trial->blamed);
   const std::string reason = blamed.empty() ? "could not finish while its group was out of touch"
-                                            : "could not finish in a group with " + first_few(blamed);
+                                            : "could not finish in a group with " + some_of(blamed);
   for (const auto& [host, task] : team.victims(*trial)) {
     ledger_.record({host, Excused{task, reason}});
   }

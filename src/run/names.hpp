@@ -10,7 +10,4 @@ namespace sb {
 
 std::vector<std::string> names_of(const Plan& plan, std::span<const int> hosts);
 
-/// "a, b, c, d and 3 more".
-std::string first_few(std::span<const std::string> names);
-
 }  // namespace sb

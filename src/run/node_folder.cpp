@@ -20,11 +20,9 @@ std::string timestamp() {
 }
 
 /// `sb exec` may be pointed at the same folder again and again, and a borderline figure is measured twice.
-void set_aside(const fs::path& folder) {
-  for (int number = 1; fs::exists(folder / "results.json"); ++number) {
-    if (const fs::path backup = fmt::format("{}.bak{}", folder.string(), number); !fs::exists(backup)) {
-      fs::rename(folder, backup);
-    }
+void set_aside_results(const fs::path& folder) {
+  if (fs::exists(folder / "results.json")) {
+    os::set_aside(folder);
   }
 }
 
@@ -78,7 +76,7 @@ void NodeFolder::flush() {
       continue;
     }
     const fs::path folder = path_ / "benchmarks" / entry_ / fmt::format("rank{}", rank);
-    set_aside(folder);
+    set_aside_results(folder);
     os::replace_file(folder / "results.json", results_json(plan_, results));
     for (const auto& [name, text] : {std::pair{"rawdata.log", raw_data_log(plan_, results)},
                                      {"monitor.jsonl", monitor_jsonl(results)}}) {

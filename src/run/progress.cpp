@@ -41,7 +41,7 @@ bool is_mishap(const Message& message) {
 std::string describe_trial(const Plan& plan, const Trial& trial) {
   return fmt::format("{} {} {} on {} {}{}", plan.steps.at(trial.step).name,
                      trial.purpose == Purpose::Search ? "search round" : "round", trial.round,
-                     first_few(names_of(plan, trial.hosts)),
+                     some_of(names_of(plan, trial.hosts)),
                      std::array{"passed", "failed", "was spoiled", "did not run"}.at(
                          static_cast<std::size_t>(trial.outcome)),
                      trial.figure ? fmt::format(": {} {:.4g}", trial.metric, *trial.figure) : "");

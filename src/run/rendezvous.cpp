@@ -1,5 +1,6 @@
 #include "run/rendezvous.hpp"
 
+#include "core/text.hpp"
 #include "run/names.hpp"
 
 namespace sb {
@@ -43,7 +44,7 @@ std::string Rendezvous::names_of(const std::set<std::pair<int, TaskId>>& ranks) 
   for (const auto& rank : ranks) {
     names.push_back(members_[group_rank_of_.at(rank)].name);
   }
-  return first_few(names);
+  return some_of(names);
 }
 
 }  // namespace sb

@@ -51,7 +51,8 @@ TEST_F(AnalysisCommands, LearnedRulesPassAnotherRunAndCatchTheFault) {
   EXPECT_EQ(box_.run("sb diagnose repaired.jsonl -r rules.yaml -b baseline.json").exit_code, 0);
   EXPECT_EQ(box_.run("sb diagnose faulty.jsonl -r rules.yaml -b baseline.json --faulty-hosts -").out, "n3\n");
   box_.run("echo '# mine' >> rules.yaml; sb baseline faulty.jsonl --output-dir .");
-  EXPECT_THAT(box_.read("rules.yaml.bak"), HasSubstr("# mine"));
+  box_.run("sb baseline faulty.jsonl --output-dir .");
+  EXPECT_THAT(box_.read("rules.yaml.bak1"), HasSubstr("# mine"));
 }
 
 TEST_F(AnalysisCommands, CompareShowsARepairAndAnUpgradeAndNoNoise) {

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "benchmarks/network/gpcnet/histogram.hpp"
 #include "benchmarks/network/tcp/socket.hpp"
 #include "benchmarks/network/traffic/end.hpp"
 #include "benchmarks/network/traffic/pairs.hpp"
@@ -170,17 +169,6 @@ TEST(Adapters, AnIndexCountsInfiniBandAdaptersUnlessThereAreNone) {
   EXPECT_EQ(choose_adapter(mixed, "ib:2").port, 2);
   EXPECT_EQ(choose_adapter({mixed.data(), 1}, "0").name, "eth");
   EXPECT_THROW(choose_adapter(mixed, "1"), Unavailable);
-}
-
-TEST(Histogram, GivesAPercentileWithinItsResolution) {
-  gpcnet::Histogram histogram;
-  for (int microseconds = 1; microseconds <= 1000; ++microseconds) {
-    histogram.add(Seconds(microseconds * 1e-6));
-  }
-  EXPECT_NEAR(histogram.percentile(0.99).count(), 990e-6, 990e-6 * 0.003);
-  histogram.add(Seconds(0));
-  histogram.add(Seconds(1e6));
-  EXPECT_GT(histogram.percentile(1).count(), 120);
 }
 
 }  // namespace

@@ -182,6 +182,11 @@ TEST_F(Patterns, AConfigFileCountsTheLinesOfTheHostfile) {
               ElementsAre("0:c_d", "0:a_b", "1:b_c"));
 }
 
+TEST_F(Patterns, AConfigFileMayHaveAByteOrderMarkAndAnyLineEnds) {
+  EXPECT_THAT(pairs({{"config", file("rounds", "\ufeff0,1;2,3\r1,2\r\n")}}),
+              ElementsAre("0:b_a", "0:d_c", "1:c_b"));
+}
+
 TEST_F(Patterns, TopoAwarePairsByHops) {
   EXPECT_THAT(pairs_on_a_fabric_of({"a", "b", "c", "d"}), ElementsAre("0:c_a", "0:d_b", "1:b_a", "1:d_c"));
 }

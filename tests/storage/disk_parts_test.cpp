@@ -5,8 +5,8 @@
 #include "benchmarks/catalogue.hpp"
 #include "benchmarks/storage/disk/disk.hpp"
 #include "benchmarks/storage/disk/disk_job.hpp"
-#include "benchmarks/storage/disk/latency_histogram.hpp"
 #include "benchmarks/storage/disk/sector_pattern.hpp"
+#include "core/latency_histogram.hpp"
 #include "tests/support/assertions.hpp"
 #include "tests/support/sandbox.hpp"
 

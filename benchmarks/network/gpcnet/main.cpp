@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "benchmarks/network/gpcnet/exchange.hpp"
-#include "benchmarks/network/gpcnet/histogram.hpp"
 #include "benchmarks/network/traffic/end.hpp"
 #include "benchmarks/network/traffic/estimate_text.hpp"
+#include "core/latency_histogram.hpp"
 #include "core/text.hpp"
 
 namespace sb::gpcnet {
@@ -46,7 +46,7 @@ class Player {
   void measure(const Test& test, bool under_load) {
     Exchange exchange(test, slice_);
     Sampler sampler(sampling_);
-    Histogram histogram;
+    LatencyHistogram histogram;
     std::vector<Seconds> times;
     // Each sample is another ring, and each slice has rings of its own.
     for (std::uint64_t ring = std::uint64_t{1000} * local_rank_; sampler.next_iterations() > 0; ++ring) {
@@ -55,15 +55,15 @@ class Player {
       const Seconds mean_time = time_steps(exchange, times);
       check(exchange, test);
       if (!sampler.warming_up()) {
-        std::ranges::for_each(times, [&](Seconds time) { histogram.add(time); });
+        std::ranges::for_each(times, [&](Seconds time) { histogram.add(std::llround(time.count() * 1e9)); });
       }
       sampler.record({std::ssize(times), mean_time});
       show_progress();
     }
-    MPI_Allreduce(MPI_IN_PLACE, histogram.counts.data(), static_cast<int>(histogram.counts.size()),
+    MPI_Allreduce(MPI_IN_PLACE, histogram.counts().data(), static_cast<int>(histogram.counts().size()),
                   MPI_INT64_T, MPI_SUM, team_);
     if (!on_any(team_, saw_wrong_data_) && rank_in(team_) == 0) {
-      say(figure_word, fmt::format("{} {:d} {} {}", test.name, under_load, histogram.percentile(0.99).count(),
+      say(figure_word, fmt::format("{} {:d} {} {}", test.name, under_load, histogram.percentile(99) * 1e-9,
                                    network::to_text(sampler.estimate())));
     }
   }

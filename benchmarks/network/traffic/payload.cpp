@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "benchmarks/network/traffic/end.hpp"
-#include "core/random.hpp"
+#include "core/random_fill.hpp"
 
 namespace sb::network {
 namespace {
@@ -19,9 +19,7 @@ constexpr std::size_t window_step = 64;
 
 Payload::Payload(std::size_t message_bytes)
     : message_bytes_(message_bytes), words_((message_bytes + windows * window_step) / sizeof(std::uint64_t)) {
-  for (std::size_t i = 0; i < words_.size(); ++i) {
-    words_[i] = random_word(message_bytes, i);
-  }
+  fill_random(words_, message_bytes);
 }
 
 std::span<const std::byte> Payload::message(std::int64_t index) const {

@@ -77,7 +77,7 @@ std::vector<PairRound> rounds_from_files(const Arguments& arguments, std::span<c
   const auto count = static_cast<int>(listed.size());
   std::vector<PairRound> rounds;
   if (const std::string config = arguments.text("config"); !config.empty()) {
-    rounds = parse_rounds(os::read_file(config, config_size_limit), config, count);
+    rounds = parse_rounds(join(os::read_lines(config, config_size_limit), "\n"), config, count);
   } else if (const std::string pattern = arguments.text("pattern"); pattern == "topo-aware") {
     rounds = topo_aware_rounds(arguments, listed, asked);
   } else {

@@ -7,16 +7,12 @@
 namespace sb::network {
 namespace {
 
-bool has_cores(const os::Topology& topology, int node) {
-  return std::ranges::count(topology.numa_nodes(), node) > 0 && !topology.cores({&node, 1}).empty();
-}
-
 void bind_near(const Context& context, const Adapter& adapter, const std::string& numa) {
   Binding binding = context.binding();
   if (!numa.empty()) {
     binding.cpu_nodes = parse_index_list(numa);
   } else if (binding.cpu_nodes.empty() && adapter.numa_node &&
-             has_cores(context.topology(), *adapter.numa_node)) {
+             context.topology().has_cores(*adapter.numa_node)) {
     binding.cpu_nodes = {*adapter.numa_node};
   }
   context.topology().bind(binding);

@@ -8,6 +8,7 @@
 
 #include "benchmarks/network/traffic/payload.hpp"
 #include "benchmarks/network/verbs/queue_pair.hpp"
+#include "core/rounding.hpp"
 
 namespace sb::network {
 namespace {
@@ -18,7 +19,7 @@ constexpr int small_batch = 32;
 /// Message i uses slot i modulo their number, so that neighbours in the queue do not fight for a cache line.
 struct Layout {
   explicit Layout(const VerbsTest& test)
-      : stride((std::size_t{test.message_bytes} + 63) / 64 * 64),
+      : stride(round_up(test.message_bytes, 64)),
         slots(test.latency ? 1 : std::clamp<std::int64_t>((64 << 10) / test.message_bytes, 1, 32)) {}
 
   std::size_t source(std::int64_t message) const { return message % slots * stride; }

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "benchmarks/storage/disk/disk.hpp"
-#include "benchmarks/storage/disk/latency_histogram.hpp"
 #include "benchmarks/storage/disk/request_loop.hpp"
+#include "core/latency_histogram.hpp"
 #include "worker/context.hpp"
 #include "worker/thread_team.hpp"
 

@@ -12,12 +12,8 @@ namespace {
 using Function = Rule::Function;
 
 Function function_of(const yaml::Node& node) {
-  static const std::vector<std::string> names = {"value", "variance", "failure_check", "multi_rules"};
-  const auto found = std::ranges::find(names, node.text());
-  if (found == names.end()) {
-    node.fail(unknown_name("function", node.text(), names));
-  }
-  return static_cast<Function>(found - names.begin());
+  return static_cast<Function>(
+      node.choice("function", {"value", "variance", "failure_check", "multi_rules"}));
 }
 
 /// Those named in the criterion; all stored ones if it names none, as in `sum(label.values())`.

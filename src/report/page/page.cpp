@@ -12,7 +12,7 @@
 namespace sb {
 
 void write_page(const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis, Sheet sheet,
-                int digits, OutputFile& file) {
+                int digits, os::OutputFile& file) {
   // A browser takes seconds over a larger table, even a hidden one.
   constexpr std::size_t most_cells_shown = 50'000;
   if (sheet.rows * sheet.columns.size() > most_cells_shown) {

@@ -1,6 +1,7 @@
 #include "report/page/page_data.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/binary.h>
 
 #include <algorithm>
 #include <array>
@@ -23,20 +24,9 @@ constexpr std::size_t bins = 48;
 
 /// Little-endian 32-bit floats in base64, as a JSON string.
 std::string packed(std::span<const float> numbers) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text = "\"";
-  unsigned held = 0;
-  int bits = 0;
-  for (const std::byte byte : std::as_bytes(numbers)) {
-    held = held << 8 | std::to_integer<unsigned>(byte);
-    for (bits += 8; bits >= 6; bits -= 6) {
-      text += digits[held >> (bits - 6) & 63];
-    }
-  }
-  if (bits > 0) {
-    text += digits[held << (6 - bits) & 63];
-  }
-  return text + '"';
+  return '"' +
+         YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(numbers.data()), numbers.size_bytes()) +
+         '"';
 }
 
 std::string number(double value) {
@@ -48,7 +38,7 @@ std::string array_of(const std::vector<std::string>& items) {
 }
 
 /// No name may end the script element that this stands in.
-void write_in_script(const std::string& text, OutputFile& file) {
+void write_in_script(const std::string& text, os::OutputFile& file) {
   file.write(join(split(text, '<'), "\\u003c"));
 }
 
@@ -88,7 +78,7 @@ class PageData {
     return array_of(items);
   }
 
-  void write_findings(OutputFile& file) const {
+  void write_findings(os::OutputFile& file) const {
     const char* separator = "";
     for (const auto& [node, cause, problem, columns, by_rule] : diagnosis_.findings) {
       write_in_script(
@@ -164,7 +154,7 @@ class PageData {
   }
 
   /// Every value of the nodes that are not healthy, then of the others, while the budget lasts.
-  void write_values(OutputFile& file) const {
+  void write_values(os::OutputFile& file) const {
     std::vector<int> nodes(fleet_.nodes.size());
     std::iota(nodes.begin(), nodes.end(), 0);
     std::ranges::sort(nodes, {}, [&](int node) {
@@ -304,7 +294,7 @@ class PageData {
 }  // namespace
 
 void write_page_data(const Fleet& fleet, const Standards& standards, const Diagnosis& diagnosis,
-                     OutputFile& file) {
+                     os::OutputFile& file) {
   const PageData data(fleet, standards, diagnosis);
   write_in_script(
       fmt::format(R"({{"nodes":{},"steps":{},"metrics":{},"marks":{},"heat":{},"pairs":{},"findings":[)",

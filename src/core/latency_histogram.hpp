@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <vector>
 
-namespace sb::disk {
+namespace sb {
 
 /// Counts nanoseconds in buckets that are at most 0.4% wide.
 class LatencyHistogram {
@@ -22,6 +23,8 @@ class LatencyHistogram {
     std::ranges::transform(counts_, other.counts_, counts_.begin(), std::plus());
   }
 
+  /// Processes pool their histograms by adding these.
+  std::span<std::int64_t> counts() { return counts_; }
   std::int64_t count() const { return std::reduce(counts_.begin(), counts_.end()); }
 
   /// The middle of the first bucket by which `percent` of the values have come. Needs a value.
@@ -40,4 +43,4 @@ class LatencyHistogram {
   std::vector<std::int64_t> counts_ = std::vector<std::int64_t>((64 - kept_bits + 1) << kept_bits);
 };
 
-}  // namespace sb::disk
+}  // namespace sb

@@ -6,7 +6,7 @@
 
 #include "os/file_descriptor.hpp"
 
-namespace sb {
+namespace sb::os {
 
 /// A file that may be too large to hold in memory. It takes its name only once it is whole.
 class OutputFile {
@@ -24,8 +24,8 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path draft_;
-  os::FileDescriptor file_;
+  FileDescriptor file_;
   std::string buffer_;
 };
 
-}  // namespace sb
+}  // namespace sb::os

@@ -1,17 +1,17 @@
-#include "report/output_file.hpp"
+#include "os/output_file.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "os/files.hpp"
 
-namespace sb {
+namespace sb::os {
 
 OutputFile::OutputFile(std::filesystem::path path)
     : path_(std::move(path)),
       draft_(path_.parent_path() / fmt::format(".{}.{}", path_.filename().string(), getpid())) {
   unlink(draft_.c_str());
-  file_ = os::open_for_append(draft_);
+  file_ = open_for_append(draft_);
 }
 
 OutputFile::~OutputFile() {
@@ -27,7 +27,7 @@ void OutputFile::write(std::string_view text) {
 }
 
 void OutputFile::flush() {
-  os::write_all(file_, buffer_, path_);
+  write_all(file_, buffer_, path_);
   buffer_.clear();
 }
 
@@ -36,4 +36,4 @@ void OutputFile::finish() {
   std::filesystem::rename(draft_, path_);
 }
 
-}  // namespace sb
+}  // namespace sb::os
