@@ -113,7 +113,10 @@ CopyEngine::Copy CopyEngine::prepare(const Transfer& transfer, std::map<Place, s
 
 gpu::Lane CopyEngine::lane_of(const Copy& copy, const Copy* back) const {
   const Transfer& transfer = copy.transfer;
-  gpu::Lane lane{.device = devices_[transfer.driver], .stream = copy.stream.get(), .timed = transfer.timed};
+  gpu::Lane lane{.device = devices_[transfer.driver],
+                 .stream = copy.stream.get(),
+                 .timed = transfer.timed,
+                 .head_start = 256};
   if (transfer.method == CopyMethod::Engine) {
     lane.enqueue = [&] {
       gpu::check(cudaMemcpyAsync(copy.to, copy.from, transfer.bytes, cudaMemcpyDefault, copy.stream.get()),

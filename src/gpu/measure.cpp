@@ -24,9 +24,10 @@ class LaneTimer {
 
   Seconds batch(std::int64_t iterations) {
     for_each_lane([](const Lane& lane, State& state) { record(state.start, lane.stream); });
-    enqueue(1);
+    const std::int64_t ahead = std::min(iterations, lanes_.front().head_start);
+    enqueue(ahead);
     gate_.open();
-    enqueue(iterations - 1);
+    enqueue(iterations - ahead);
     for_each_lane([&](const Lane& lane, State& state) {
       record(state.stop, lane.stream);
       gate_.hold(lane.stream);

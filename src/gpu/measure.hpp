@@ -27,6 +27,9 @@ struct Lane {
   std::function<void()> enqueue;
   /// False for a lane that is only there to load the others.
   bool timed = true;
+  /// How many iterations are queued before the GPU starts. Work that takes less than its launch needs many,
+  /// or its time is the CPU's.
+  std::int64_t head_start = 1;
 };
 
 /// Times what `enqueue` puts on the device's stream.
