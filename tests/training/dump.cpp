@@ -20,7 +20,7 @@ using std::filesystem::path;
 /// Ranks meet in a folder, with a file for each rank at each meeting.
 class FolderUplink : public Uplink {
  public:
-  FolderUplink(path folder, const Position& position) : folder_(std::move(folder)), position_(position) {}
+  FolderUplink(path folder, Position position) : folder_(std::move(folder)), position_(std::move(position)) {}
 
   void send(const Message& message) override {
     if (const auto* arrived = std::get_if<Arrived>(&message)) {
