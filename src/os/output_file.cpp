@@ -20,9 +20,11 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view text) {
   constexpr std::size_t buffer_bytes = 1 << 18;
-  buffer_ += text;
-  if (buffer_.size() > buffer_bytes) {
+  if (buffer_.size() + text.size() <= buffer_bytes) {
+    buffer_ += text;
+  } else {
     flush();
+    write_all(file_, text, path_);
   }
 }
 
