@@ -75,6 +75,17 @@ TEST(LatencyHistogram, AgreesWithTheSortedValues) {
   }));
 }
 
+TEST(LatencyHistogram, TakesNoTimeAndAVeryLongOne) {
+  LatencyHistogram histogram;
+  for (std::uint64_t microseconds = 1; microseconds <= 1000; ++microseconds) {
+    histogram.add(microseconds * 1000);
+  }
+  EXPECT_NEAR(histogram.percentile(99), 990e3, 990e3 * 0.003);
+  histogram.add(0);
+  histogram.add(1'000'000'000'000'000);
+  EXPECT_GT(histogram.percentile(100), 120e9);
+}
+
 TEST(SectorPattern, TellsDamageFromAMisplacedWriteAndFromALostOne) {
   std::vector<std::uint64_t> block(512);
   fill_block(block, 7);
