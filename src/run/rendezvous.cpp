@@ -1,7 +1,6 @@
 #include "run/rendezvous.hpp"
 
 #include "core/text.hpp"
-#include "run/names.hpp"
 
 namespace sb {
 

@@ -1,7 +1,5 @@
 #include "benchmarks/network/verbs/rail.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 
 namespace sb::network {
